@@ -17,6 +17,7 @@ PER_SECTOR = 3
 MIN_TURN = math.radians(25)
 ALWAYS = 0.9
 OFTEN = 0.4
+AT_TIMES = 0.1
 """Shares of the frames in which a pixel is solid. A model may take part of a deck for water."""
 NOISE = 1.0
 """Grey levels by which the fine detail of a still surface changes."""
@@ -25,9 +26,7 @@ FAINTEST = 0.7
 """An edge never moves if its lasting detail has this many times the variance of its changes, and
 this many grey levels."""
 GAP = 6
-BLUR = 3
-"""Pixels between edges of one thing, and by which the measure of change spreads."""
-MAX_GROWTH = 2.5
+"""Pixels between edges of one thing, and by which a model's outline may stray."""
 MIN_STILL = 0.6
 MIN_AREA = 0.001
 MOST = 0.6
@@ -75,7 +74,8 @@ class HullFinder:
         for region in _regions(_opened(sure | (still & (solid >= OFTEN)))):
             if _at_border(region) and under_water[region].mean() > 0.3 and sure[region].any():
                 chosen |= region
-        chosen = _filled(chosen)
+        # Where the model draws the hull too wide, its rim would be an obstacle close ahead.
+        chosen = _filled(chosen | (_grown(chosen, GAP) & (solid >= AT_TIMES)))
         if chosen.mean() > MOST:
             return None
         grown = cv2.dilate(chosen.astype(np.uint8) * 255, None)
@@ -102,15 +102,6 @@ def _by_looks(change: Floats, lasting: Floats, still: Flags) -> Flags:
         cv2.fillConvexPoly(span, cv2.convexHull(cv2.findNonZero(group.view(np.uint8))), 1)
         span = cv2.erode(span, None, iterations=GAP + 2) > 0
         hull |= span if span.any() and still[span].mean() > 0.9 else group & edges
-    if not hull.any():
-        return hull
-    # A deck may go on past its last edge. It is followed only if it ends against livelier water.
-    for region in _regions(_opened(hull | (change < 2 * np.median(change[hull])))):
-        if np.count_nonzero(region) < MAX_GROWTH * np.count_nonzero(hull[region]):
-            deck = _grown(region, BLUR)
-            rim = _grown(deck, BLUR) & ~deck
-            if rim.any() and still[rim].mean() < 0.5:
-                hull |= deck
     return hull
 
 
