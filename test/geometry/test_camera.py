@@ -141,6 +141,8 @@ def test_rectified_images_use_p():
         (info(binning=2), (640, 480), "describes a 320x240"),
         (info(roi=(600, 0, 100, 100)), (100, 100), "ROI"),
         (info(1280, 960), (1280, 960), "does not fit"),
+        (info(480, 640), (480, 640), "or turned"),
+        (info(k=np.array([3.6, 0, 320, 0, 3.6, 240, 0, 0, 1])), (640, 480), "millimetres"),
         (info(0, 0, np.zeros(9)), (640, 480), "not calibrated"),
     ],
 )

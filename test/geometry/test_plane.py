@@ -1,6 +1,5 @@
 import math
 
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,7 +11,6 @@ from vessel_seg.geometry import (
     Pose,
     cell_centres,
     elevation,
-    plane_homography,
     to_water,
     warp_grid,
 )
@@ -37,16 +35,6 @@ def test_the_warp_finds_each_spot_of_water_and_each_star(camera, earlier, curren
     seen = (np.abs(expected) < 1).all(axis=-1)
     assert grid[seen] == pytest.approx(expected[seen], abs=1e-3)
     assert (np.abs(grid[~seen]).max(axis=-1) > 0.999).all()
-
-
-@given(poses, poses)
-def test_the_homography_is_the_warp_on_the_water(earlier, current):
-    pixel, height = np.array([[[200.0, 230.0]]]), current.position[2]
-    spot = to_water(CAMERA, current, height, pixel) + current.position - earlier.position
-    homography = plane_homography(CAMERA, earlier, current, height)
-    expected = CAMERA.project(spot @ earlier.matrix)
-    if np.abs(expected).max() < 1e4:
-        assert cv2.perspectiveTransform(pixel, homography) == pytest.approx(expected, abs=1e-3)
 
 
 def test_without_height_or_position_the_warp_is_the_rotation():

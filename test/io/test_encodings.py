@@ -118,6 +118,28 @@ def test_mono16_equals_its_8_bit_twin(order, bits):
     )
 
 
+@pytest.mark.parametrize("bits", [12, 16])
+def test_a_dusk_picture_that_was_shifted_up_stays_as_dark(bits):
+    grey = np.random.default_rng(0).integers(60, size=(48, 64), dtype=np.uint8)
+    deep = grey.astype("<u2") << (bits - 8)
+    assert np.array_equal(decode_image(raw_image(deep, 64, 48, "mono16"))[..., 0], grey)
+
+
+@pytest.mark.parametrize(("encoding", "order"), [("bgra16", 1), ("rgba16", -1)])
+def test_12_bit_colours_under_an_opaque_alpha_are_not_dark(encoding, order):
+    colours = red_patch()[..., ::order].astype("<u2") << 4
+    deep = np.dstack([colours, np.full((16, 24), 0xFFFF, "<u2")])
+    assert np.array_equal(decode_image(raw_image(deep, 24, 16, encoding)), red_patch())
+
+
+def test_depth_in_mono16_is_told_by_its_topic():
+    msg = raw_image(bytes(8), 2, 2, "mono16")
+    for topic in ("/camera/depth/image_raw", "/aligned_depth_to_color/image", "depth"):
+        with pytest.raises(InputError, match="mono16 is a depth image"):
+            image_size(msg, topic)
+    assert image_size(msg, "/depth_camera/ir/image_raw") == (2, 2)
+
+
 def test_a_covered_lens_in_mono16_stays_dark():
     noise = np.random.default_rng(0).integers(0, 100, (48, 64)).astype("<u2")
     assert decode_image(raw_image(noise, 64, 48, "mono16")).max() < 8

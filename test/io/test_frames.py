@@ -22,6 +22,14 @@ def test_a_run_from_five_seconds_finds_the_mount_that_was_sent_at_zero(tmp_path)
     assert_true_poses(frames)
 
 
+def test_a_mount_that_was_logged_before_the_clock_was_set_shifts_no_selection(tmp_path):
+    early = [(-1.6e9 if role == "tf_static" else t, role, msg) for t, role, msg in trip(3)]
+    frames = list(open_frames(write_bag(tmp_path / "b", early), None, None, Selection({}, 2, 0.5)))
+    assert seconds(frames[0]) == pytest.approx(2, abs=0.2)
+    assert len(frames) in (7, 8)
+    assert_true_poses(frames)
+
+
 def test_header_stamps_years_from_the_log_times_change_nothing(tmp_path):
     bag = write_bag(tmp_path / "b", [(t + 1e8, role, msg) for t, role, msg in trip()])
     assert_true_poses(list(open_frames(bag)))
@@ -47,11 +55,19 @@ def test_a_folder_is_stamped_at_the_given_rate(tmp_path):
     assert [(f.name, f.stamp_ns) for f in frames] == [("9.png", 0), ("10.png", 250_000_000)]
 
 
+def test_a_phones_other_pictures_are_named_and_not_passed_over(tmp_path):
+    write_image(tmp_path / "1.jpg", voyage.picture())
+    (tmp_path / "1.jpg").rename(tmp_path / "1.jfif")
+    (tmp_path / "2.HEIC").touch()
+    first, second = open_frames(str(tmp_path))
+    assert first.image.shape == (48, 64, 3)
+    with pytest.raises(InputError, match=r"2\.HEIC.*Convert it to JPEG"):
+        _ = second.image
+
+
 def test_what_is_no_input_is_named(tmp_path):
     (tmp_path / "notes.txt").write_text("A fine day at sea.\n" * 99)
-    (tmp_path / "a.HEIC").touch()
     for path, words in [
-        (tmp_path / "a.HEIC", "Convert it to JPEG"),
         (tmp_path / "absent", "does not exist"),
         (tmp_path, "holds no pictures"),
         (tmp_path / "notes.txt", "not a picture, a bag or a video"),

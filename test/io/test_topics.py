@@ -18,7 +18,10 @@ def test_the_one_real_camera_is_found_among_its_twins(tmp_path):
     topics = {
         "/cam/color/image": IMAGE,
         "/cam/color/image/compressed": voyage.compressed(voyage.picture()),
+        "/cam/color/image/zstd": voyage.compressed(b"packed", "zstd"),
         "/cam/color/camera_info": INFO,
+        "/boat/segmenter/mask": IMAGE,
+        "/boat/segmenter/overlay/compressed": voyage.compressed(voyage.picture()),
         "/cam/depth/image": DEPTH,
         "/cam/depth/camera_info": INFO,
         "/mavros/imu/data_raw": IMU,

@@ -19,7 +19,9 @@ from vessel_seg.yaml_file import read_yaml
 MAX_SIDE = 32768
 OUTSIDE = 0.48
 OFF_CENTRE = 0.12
-"""A principal point this share of the image off centre, in x and y alike, is another size's."""
+"""A principal point this share of the image off centre, in both x and y, is another size's."""
+LEAST_FOCAL = 0.05
+"""Of the image's shorter side. An all-round fisheye has 0.16."""
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -52,7 +54,7 @@ class Camera:
         width, height = _image_size(width, height)
         matrix = _camera_matrix(k)
         if not cropped:
-            _check_centre(matrix, width, height)
+            _check_fit(matrix, width, height)
         coefficients = finite_array(() if d is None else d, "The distortion coefficients").ravel()
         lens = Lens(model, coefficients)
         key = (width, height, *matrix.flat, lens.model, *np.trim_zeros(coefficients, "b"))
@@ -202,12 +204,16 @@ def _camera_matrix(k: ArrayLike) -> Floats:
     return read_only(matrix)
 
 
-def _check_centre(k: Floats, width: int, height: int) -> None:
+def _check_fit(k: Floats, width: int, height: int) -> None:
     cx, cy = k[:2, 2]
-    x, y = (cx - width / 2) / width, (cy - height / 2) / height
-    off = abs(x) - 0.5 / width, abs(y) - 0.5 / height
-    if max(off) > OUTSIDE or (min(off) > OFF_CENTRE and x * y > 0):
+    off = (abs(cx - width / 2) - 0.5) / width, (abs(cy - height / 2) - 0.5) / height
+    if max(off) > OUTSIDE or min(off) > OFF_CENTRE:
         raise InputError(
             f"The camera matrix K does not fit a {width}x{height} image: its principal point is "
-            f"({cx:.0f}, {cy:.0f}). It was probably calibrated at another size."
+            f"({cx:.0f}, {cy:.0f}). It was probably calibrated at another size, or turned."
+        )
+    if min(k[0, 0], k[1, 1]) < LEAST_FOCAL * min(width, height):
+        raise InputError(
+            f"The camera matrix K does not fit a {width}x{height} image: its focal length is "
+            f"{min(k[0, 0], k[1, 1]):g}. Give it in pixels, not in millimetres."
         )

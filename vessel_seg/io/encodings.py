@@ -1,5 +1,6 @@
 """Image and CompressedImage messages to BGR, from rclpy and from bags alike."""
 
+import re
 from typing import Any
 
 import cv2
@@ -42,20 +43,23 @@ _ALIASES = {
     "16uc4": "bgra16",
 }
 _DEPTH = ("16uc1", "16sc1", "32fc1", "32sc1", "64fc1")
+_DEPTH_TOPIC = re.compile(r"(^|[/_])depth($|/|_(?!cam))")
 # BT.601 with studio range, which OpenCV applies to the other YUV layouts.
 _YUV_GAIN = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])
 _YUV_TO_BGR = np.column_stack([_YUV_GAIN, -_YUV_GAIN @ (16, 128, 128)])
 
 
-def is_depth(msg: Any) -> bool:
-    """Whether an image message holds distances, not a picture."""
-    name = (msg.format if hasattr(msg, "format") else msg.encoding).strip().lower()
-    by_frame = name.startswith("mono16") and "depth" in msg.header.frame_id.lower()
-    return bool(by_frame or name.startswith(_DEPTH) or "compresseddepth" in name)
+def is_depth(msg: Any, topic: str = "") -> bool:
+    """Whether an image message holds distances, not a picture. In mono16 only names tell."""
+    name = _label(msg).lower()
+    if name.startswith("mono16"):
+        return "depth" in msg.header.frame_id.lower() or bool(_DEPTH_TOPIC.search(topic))
+    return name.startswith(_DEPTH) or "compresseddepth" in name
 
 
-def image_size(msg: Any) -> tuple[int, int]:
+def image_size(msg: Any, topic: str = "") -> tuple[int, int]:
     """The width and height of an image message, checked as far as can be without decoding it."""
+    _refuse_depth(msg, topic)
     if hasattr(msg, "format"):
         return compressed_size(_compressed_data(msg))
     _rows(msg, _encoding(msg))
@@ -64,6 +68,7 @@ def image_size(msg: Any) -> tuple[int, int]:
 
 def decode_image(msg: Any) -> NDArray[np.uint8]:
     """Decode an Image or a CompressedImage to 8-bit BGR. It may share the message's memory."""
+    _refuse_depth(msg)
     if hasattr(msg, "format"):
         return _decode_compressed(msg)
     encoding = _encoding(msg)
@@ -73,17 +78,26 @@ def decode_image(msg: Any) -> NDArray[np.uint8]:
     size, channels, conversion = _PACKED[encoding]
     values = np.ascontiguousarray(rows[:, : msg.width * channels * size])
     if size == 2:
-        values = to_8_bits(values.view(">u2" if msg.is_bigendian else "<u2"))
+        values = values.view(">u2" if msg.is_bigendian else "<u2")
     pixels = values.reshape(msg.height, msg.width, channels)
+    if size == 2:  # An opaque alpha fills 16 bits, however few the colours use.
+        pixels = to_8_bits(pixels[..., :3])
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
 
 
-def _encoding(msg: Any) -> str:
-    name = msg.encoding.strip().lower()
-    if is_depth(msg):
+def _label(msg: Any) -> str:
+    return (msg.format if hasattr(msg, "format") else msg.encoding).strip()
+
+
+def _refuse_depth(msg: Any, topic: str = "") -> None:
+    if is_depth(msg, topic):
         raise InputError(
-            f"The encoding {msg.encoding} is a depth image. Give the colour camera's topic."
+            f"The encoding {_label(msg)[:40]} is a depth image. Give the colour camera's topic."
         )
+
+
+def _encoding(msg: Any) -> str:
+    name = _label(msg).lower()
     name = _ALIASES.get(name, name)
     if name not in _PACKED and name not in _PLANAR_ROWS:
         raise InputError(
@@ -127,12 +141,7 @@ def _decode_planar(
 
 
 def _compressed_data(msg: Any) -> bytes:
-    name = msg.format.strip().lower()
-    if is_depth(msg):
-        raise InputError(
-            f"The format {msg.format[:40]!r} is a depth image. Give the colour camera's topic."
-        )
-    if any(codec in name for codec in ("264", "265", "hevc", "av1", "vp9")):
+    if any(codec in msg.format.lower() for codec in ("264", "265", "hevc", "av1", "vp9")):
         raise InputError(
             f"The format {msg.format[:40]!r} is a video stream. Republish it as raw or JPEG images."
         )
@@ -143,7 +152,7 @@ def _decode_compressed(msg: Any) -> NDArray[np.uint8]:
     """The content decides: `format` names the image before compression, and is often wrong."""
     # CameraInfo describes the sensor's own rows, so an EXIF turn must not be applied.
     image = decompress(_compressed_data(msg), upright=False)
-    mosaic = _BAYER.get(msg.format.strip().lower()[:10])
+    mosaic = _BAYER.get(_label(msg).lower()[:10])
     if mosaic is not None and image.ndim == 2:
         return cv2.cvtColor(image, mosaic)
     return to_bgr(image)

@@ -11,7 +11,7 @@ from typing import Any
 from vessel_seg.errors import InputError
 from vessel_seg.io.bag import Bag, is_bag
 from vessel_seg.io.encodings import is_depth
-from vessel_seg.io.images import IMAGE_SUFFIXES, list_images, read_image
+from vessel_seg.io.images import IMAGE_SUFFIXES, UNREAD_SUFFIXES, list_images, read_image
 from vessel_seg.io.tally import Tally
 from vessel_seg.io.topics import choose_topics
 from vessel_seg.io.video import VideoReader
@@ -20,6 +20,10 @@ from vessel_seg.sync import PosedFrame, Synchroniser, stamp_of
 
 FOLDER_FPS = 10.0
 NO_SENSORS = "Attitude is missing: pictures and videos carry none."
+CLOCK_SET_NS = 3600 * 10**9
+"""A longer pause in a bag is a clock being set, and does not count as time."""
+
+_PICTURES = IMAGE_SUFFIXES | UNREAD_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -68,13 +72,13 @@ class Frames(ABC):
 
 
 def open_frames(
-    path: Path,
+    path: str | Path,
     settings: Settings | None = None,
     image_topic: str | None = None,
     selection: Selection | None = None,
 ) -> Frames:
     """Open any input. Iterating over it takes constant memory."""
-    selection = selection or Selection()
+    path, selection = Path(path), selection or Selection()
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if is_bag(path):
@@ -83,17 +87,15 @@ def open_frames(
         raise InputError(f"{path} is not a bag, so it has no topics to choose from.")
     if path.is_dir():
         return PictureFrames(_pictures(path), selection)
-    if path.suffix.lower() in IMAGE_SUFFIXES:
+    if path.suffix.lower() in _PICTURES:
         return PictureFrames([path], selection)
-    if path.suffix.lower() in (".heic", ".heif", ".avif"):  # FFmpeg would read one tile as a video.
-        raise InputError(f"{path} is in a picture format that is not read. Convert it to JPEG.")
     if not path.is_file():
         raise InputError(f"{path} is a device or a pipe. For a live camera, use the node.")
     return VideoFrames(VideoReader(path), selection)
 
 
 def _pictures(folder: Path) -> list[Path]:
-    if paths := list_images(folder):
+    if paths := list_images(folder, _PICTURES):
         return paths
     inner = sorted(path.name for path in folder.iterdir() if not path.name.startswith("."))
     hint = f" Give what is inside it, such as {folder / inner[0]}." if inner else ""
@@ -162,7 +164,10 @@ class BagFrames(Frames):
         first, now = None, 0
         spans: dict[str, tuple[int, int]] = {}
         for topic, log_ns, msg in self.bag.messages(self.topics):
-            first = log_ns if first is None else first
+            if first is None:
+                first = log_ns
+            elif log_ns - now > CLOCK_SET_NS:
+                first += log_ns - now
             if sync.deadline_ns is None and self.selection.after(log_ns - first):
                 break
             if log_ns < now:
@@ -188,7 +193,7 @@ class BagFrames(Frames):
         sync.add_image(msg, now)
         if sync.dropped > before:
             why = sync.status(now)["image"].message
-            if is_depth(msg):
+            if is_depth(msg, self.chosen.image):
                 raise InputError(f"{self.chosen.image}: {why}")
             self.dropped.add(why)
 

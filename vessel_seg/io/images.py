@@ -5,6 +5,7 @@ import re
 import struct
 import warnings
 import zlib
+from collections.abc import Collection
 from pathlib import Path
 
 import cv2
@@ -17,8 +18,10 @@ from vessel_seg.errors import InputError
 from vessel_seg.io.output import write_atomically
 
 IMAGE_SUFFIXES = frozenset(
-    {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+    {".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
+UNREAD_SUFFIXES = frozenset({".avif", ".heic", ".heif"})
+"""Phones' other formats. FFmpeg would take one tile of them for a video."""
 MAX_PIXELS = 2**27
 MAX_SIDE = 2**14
 MAX_FILE_BYTES = 2**30
@@ -82,9 +85,12 @@ def to_8_bits(image: NDArray[np.uint8] | NDArray[np.uint16]) -> NDArray[np.uint8
     """Keep the top 8 of the bits in use: cameras put 10, 12 or 14 bits into 16 without saying."""
     if image.dtype.itemsize == 1:
         return image.astype(np.uint8, copy=False)
-    bits = int(image.max()).bit_length()
+    used = int(np.bitwise_or.reduce(image, axis=None))
+    bits, empty = used.bit_length(), (used & -used).bit_length() - 1
     if bits < 8:  # A covered lens must stay dark.
         bits = 12
+    elif bits < empty + 8 <= 16 and len(np.unique(image[::4, ::4])) > 16:
+        bits = empty + 8  # Many shades, and empty low bits: a dim picture that was shifted up.
     return (image >> (bits + bits % 2 - 8)).astype(np.uint8)
 
 
@@ -96,6 +102,8 @@ def to_bgr(image: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def read_image(path: Path) -> NDArray[np.uint8]:
     """Read a picture as upright 8-bit BGR."""
     try:
+        if path.suffix.lower() in UNREAD_SUFFIXES:
+            raise InputError("This picture format is not read. Convert it to JPEG.")
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"The file is past the limit of {MAX_FILE_BYTES >> 20} MiB.")
         return to_bgr(decompress(path.read_bytes(), upright=True))
@@ -105,13 +113,13 @@ def read_image(path: Path) -> NDArray[np.uint8]:
         raise InputError(f"{path}: {error}") from error
 
 
-def list_images(folder: Path) -> list[Path]:
+def list_images(folder: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> list[Path]:
     """A folder's pictures in numeric order, without hidden files."""
     return sorted(
         (
             path
             for path in folder.iterdir()
-            if path.suffix.lower() in IMAGE_SUFFIXES
+            if path.suffix.lower() in suffixes
             and not path.name.startswith(".")
             and not path.is_dir()
         ),

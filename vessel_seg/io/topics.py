@@ -1,6 +1,7 @@
 """Finds a bag's camera, and the sensors that go with it."""
 
 import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -24,6 +25,7 @@ _USUAL_ENDINGS = {
     "fix": ("/global_position/global", "/gps/fix", "/fix"),
 }
 """The fused output of the usual drivers, best first."""
+_OWN_OUTPUT = re.compile(r"(^|/)segmenter/(\w+/)?(mask|confidence|overlay)(/compressed)?$")
 
 logger = logging.getLogger(__name__)
 
@@ -88,7 +90,8 @@ def _only_camera(bag: Bag) -> str:
     names = _candidates(bag, IMAGE_TYPES)
     if not names:
         raise InputError(f"{bag.path} has no camera images. {_contents(bag)}")
-    names = [name for name in names if name.removesuffix("/compressed") not in set(names) - {name}]
+    names = [name for name in names if not _is_twin(name, names)]
+    names = [name for name in names if not _OWN_OUTPUT.search(name)] or names
     if len(names) > 1:
         names = [name for name in names if not _is_depth(bag, name)] or names
     if len(names) > 1:
@@ -99,8 +102,15 @@ def _only_camera(bag: Bag) -> str:
     return names[0]
 
 
+def _is_twin(name: str, names: list[str]) -> bool:
+    """Whether image_transport made this topic of a camera that is there in a better form."""
+    base, _, transport = name.rpartition("/")
+    better = {"compressed": {base}, "zstd": {base, f"{base}/compressed"}}
+    return not better.get(transport, set()).isdisjoint(names)
+
+
 def _is_depth(bag: Bag, name: str) -> bool:
-    return any(is_depth(msg) for _, _, msg in islice(bag.messages([name]), 1))
+    return any(is_depth(msg, name) for _, _, msg in islice(bag.messages([name]), 1))
 
 
 def _sensor(bag: Bag, role: str, image: str) -> str | None:

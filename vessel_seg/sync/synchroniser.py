@@ -48,7 +48,7 @@ class Synchroniser:
 
     def __init__(self, settings: Settings, image_topic: str = "") -> None:
         """A topic named like `image_rect` is taken as rectified, whatever the settings say."""
-        self._settings = settings
+        self._settings, self._topic = settings, image_topic
         self._wait = round(settings.pose_wait * SECOND)
         self._offset = round(settings.time_offset * SECOND)
         rectified = re.search(r"(^|[/_])rect(ified)?($|[/_])", image_topic) is not None
@@ -140,7 +140,8 @@ class Synchroniser:
 
     def _queue(self, msg: Any, now: int) -> None:
         last, stamp = self._last, stamp_of(msg)
-        image = _Waiting(msg, image_size(msg), stamp, now, stamp - last.stamp if last else None)
+        size = image_size(msg, self._topic)
+        image = _Waiting(msg, size, stamp, now, stamp - last.stamp if last else None)
         repeat = last and stamp == last.stamp != 0 and now - last.arrived < SECOND
         if last and repeat and np.array_equal(msg.data, last.msg.data):
             raise InputError("The same image came twice.")

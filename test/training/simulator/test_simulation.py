@@ -8,7 +8,7 @@ import pytest
 
 from vessel_seg.classes import OBSTACLE, SKY, VESSEL, WATER
 from vessel_seg.errors import InputError
-from vessel_seg.geometry import elevation, plane_homography, rpy_matrix
+from vessel_seg.geometry import elevation, rpy_matrix, warp_grid
 from vessel_seg_training.simulator import Scenario, Simulation
 
 pytestmark = pytest.mark.usefixtures("opengl")
@@ -62,14 +62,15 @@ def test_each_instance_lies_on_its_vessel_and_fills_its_length(lens, antialias):
             assert np.ptp(along) == pytest.approx(vessel.length, abs=2 * pixel)
 
 
-def test_pictures_move_as_the_water_plane_homography_says():
+def test_pictures_move_as_the_water_planes_warp_says():
     flight = {"platform": "drone", "height": 200, "pitch_deg": 50, "hfov_deg": 40, "speed": 80}
     calm = {"setting": "river", "light": "day", "defects": False, "turn_rate_deg": 20}
     simulation = Simulation(Scenario(seed=1, size=(160, 120), **flight, **calm))
     earlier, current = simulation.frame(0), simulation.frame(1)
-    warp = plane_homography(current.camera, earlier.pose, current.pose, current.pose.position[2])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    aligned = cv2.warpPerspective(earlier.bgr, warp, (160, 120), flags=flags)
+    camera, height = current.camera, current.pose.position[2]
+    grid = warp_grid(camera, earlier.pose, current.pose, height, camera.size)
+    pixels = ((grid + 1) * camera.size / 2 - 0.5).astype(np.float32)
+    aligned = cv2.remap(earlier.bgr, pixels, None, cv2.INTER_LINEAR)
     before, after = (
         cv2.absdiff(x, current.bgr)[20:-20, 20:-20].mean() for x in (earlier.bgr, aligned)
     )
