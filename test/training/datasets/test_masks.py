@@ -97,6 +97,10 @@ def test_our_own_masks_are_labels(tmp_path):
         ([IDS.astype(np.uint16) * 300], "value 600"),
         ([np.where(WATER[..., None], np.uint8([9, 8, 7]), COLOURS[0])], r"colour \(9, 8, 7\)"),
         ([np.dstack([np.full((64, 64, 3), 255), WATER * 255]).astype(np.uint8)], "transparent"),
+        ([WATER[..., None] * np.uint8([255, 0, 0])], "pure colours"),
+        ([WATER[..., None] * np.uint8([0, 0, 255])], "pure colours"),
+        ([np.where(WATER[..., None], *np.uint8([[0, 0, 255], [255, 0, 0]]))], "pure colours"),
+        ([255 * np.eye(5, 3, dtype=np.uint8)[[0, 2, 1, 3, 3]][IDS]], "pure colours"),
         ([WATER, IDS], "black and white"),
         ([IDS[:32]], "64x32, which does not fit"),
     ],
@@ -104,6 +108,11 @@ def test_our_own_masks_are_labels(tmp_path):
 def test_an_unclear_mask_is_refused_by_name(tmp_path, masks, cause):
     with pytest.raises(InputError, match=rf"0\.png.*{cause}"):
         labels(folder(tmp_path, *masks))
+
+
+def test_class_ids_in_a_jpeg_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"0\.jpg is a JPEG"):
+        labels(folder(tmp_path, IDS, suffix=".jpg"))
 
 
 def test_a_cut_file_is_refused_by_name(tmp_path):

@@ -43,6 +43,8 @@ def values_in(mask: Bytes) -> set[int]:
 def read_mask(path: Path) -> Bytes:
     """A mask file as class ids; a black-and-white one comes back as 0 and 255."""
     image = open_mask(path)
+    if image.format == "JPEG" and 0 < np.max(image) < WHITE // 2:
+        raise InputError(f"The mask {path} is a JPEG, which does not keep class ids. Use PNG.")
     if image.mode == "P":
         return _from_palette(image, path)
     if image.mode in ("1", "L"):
@@ -54,7 +56,10 @@ def read_mask(path: Path) -> Bytes:
         raise InputError(f"The mask {path} has transparent pixels. Save it with no alpha channel.")
     if (rgba[..., :3] == rgba[..., :1]).all() and not (rgba[..., :3] == RGB[UNKNOWN]).all():
         return _from_grey(rgba[..., 0].copy(), path)
-    return ids_by_colour(rgba[..., :3], path, OUR_COLOURS, CHANNEL_COLOURS)
+    ids = ids_by_colour(rgba[..., :3], path, OUR_COLOURS, CHANNEL_COLOURS)
+    if tuple(rgba[0, 0, :3]) in CHANNEL_COLOURS:
+        _check_channels(ids, path)
+    return ids
 
 
 def read_instances(path: Path) -> Instances:
@@ -87,6 +92,19 @@ def ids_by_colour(rgb: Bytes, source: object, *legends: dict[Colour, int]) -> By
         f"The mask {source} has the colour {stranger}, which names no class. "
         f"Use only {known}, with no smoothing, and save as PNG."
     )
+
+
+def _check_channels(ids: Bytes, path: Path) -> None:
+    """People also paint water in one pure colour on black, or in blue."""
+    values = values_in(ids)
+    water, sky = (np.nonzero(ids == class_id)[0] for class_id in (WATER, SKY))
+    on_black = len(values) == 2 and UNKNOWN in values
+    low_blue = sky.size and sky.mean() > (water.mean() if water.size else 0.6 * len(ids))
+    if on_black or low_blue:
+        raise InputError(
+            f"The mask {path} has pure colours that do not look like red obstacles, green water "
+            f"and blue sky. {_FORMS}"
+        )
 
 
 def _from_palette(image: Image.Image, path: Path) -> Bytes:
