@@ -1,7 +1,6 @@
 """`vessel-seg bench`."""
 
 import json
-import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +10,7 @@ from typer import Argument, Option
 
 from vessel_seg.cli.demo import BAG
 from vessel_seg.cli.options import Config, ImageTopic, Platform
-from vessel_seg.cli.shared import Overwrite, progress_bar
+from vessel_seg.cli.shared import Overwrite, parse_size, progress_bar
 from vessel_seg.errors import InputError
 
 RESULTS = "bench.json"
@@ -54,7 +53,7 @@ def bench(
     }
     settings = load_settings(config) if config else Settings()
     settings = settings.replace(**{k: v for k, v in given.items() if v is not None})
-    width_height = _parse_size(size or ("640x480" if cameras else "1280x720"))
+    width_height = parse_size(size or ("640x480" if cameras else "1280x720"))
     clip = load_clip(open_frames(source, settings, image_topic), width_height)
     if output:
         check_output(output, [RESULTS], overwrite)
@@ -67,10 +66,3 @@ def bench(
     if output:
         output.mkdir(parents=True, exist_ok=True)
         write_atomically(output / RESULTS, json.dumps(asdict(report), indent=2) + "\n")
-
-
-def _parse_size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX,\u00d7]\s*(\d{1,9})\s*", text)
-    if not match:
-        raise InputError(f"--size is {text!r}. Give a width and a height, as in 1280x720.")
-    return int(match[1]), int(match[2])

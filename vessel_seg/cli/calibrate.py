@@ -48,6 +48,7 @@ def calibrate(
     from vessel_seg.io.output import check_output
     from vessel_seg.segmenter import Segmenter
     from vessel_seg.settings import load_settings
+    from vessel_seg_training.loading import open_any_engine
 
     options = {"platform": platform, "model": model, "camera_height": camera_height}
     own = gather_settings(config, camera, **options)
@@ -56,7 +57,7 @@ def calibrate(
     # Earlier results are refused now, but replaced only once there are new ones.
     check_output(output, steps.products(camera), overwrite)
 
-    segmenter = Segmenter.from_settings(own.replace(hull_mask=None))
+    segmenter = Segmenter.from_settings(own.replace(hull_mask=None), engine=open_any_engine(own))
     topics = {"camera_info": camera_info_topic, "imu": imu_topic, "odom": odom_topic}
     with progress_bar("Reading") as advance:
         result = steps.calibrate(

@@ -50,6 +50,9 @@ def label(
     vessels: Annotated[
         bool, typer.Option("--vessels", help="Copy the data set INPUT with its vessels marked.")
     ] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Run SAM 2 and DETR at half size, for a CPU.")
+    ] = False,
     sam: Annotated[
         str, typer.Option(help=f"SAM 2: {_HUB} 'none' keeps the model's own masks.")
     ] = "facebook/sam2.1-hiera-tiny",
@@ -80,13 +83,15 @@ def label(
     if from_cvat:
         log.info("Corrected %d masks.", len(import_from_cvat(source, output)))
     elif vessels:
-        _mark_vessels(source, output, detector, sam, device)
+        _mark_vessels(source, output, detector, sam, device, quick)
     else:
         settings = gather_settings(
             config, camera, model=model, platform=platform, camera_height=camera_height
         )
         footage = open_frames(source, settings, image_topic)
-        _label_footage(source, footage, settings, output, frames, carry, _refiner(sam, device))
+        _label_footage(
+            source, footage, settings, output, frames, carry, _refiner(sam, device, quick)
+        )
     log.info("Check the masks in %s", write_sheet(output))
 
 
@@ -100,9 +105,9 @@ def _label_footage(
     refine: Refiner,
 ) -> None:
     from vessel_seg import Segmenter
-    from vessel_seg_training.evaluation.methods import open_any_engine
     from vessel_seg_training.evaluation.sources import warn_of_losses
     from vessel_seg_training.labelling.footage import FootageLabeller
+    from vessel_seg_training.loading import open_any_engine
 
     segmenter = Segmenter.from_settings(settings, engine=open_any_engine(settings))
     labeller = FootageLabeller(source, segmenter, output)
@@ -115,24 +120,26 @@ def _label_footage(
     log.info("Model-labelled %d picked frames.", len(names))
 
 
-def _refiner(source: str, device: str) -> Refiner:
+def _refiner(source: str, device: str, quick: bool) -> Refiner:
     if source.lower() == "none":
         return lambda image, result: result.mask
     with needs_extra("train"):
         from vessel_seg_training.labelling.refining import refine
         from vessel_seg_training.labelling.sam import Sam
 
-        sam = Sam(source, device)
+        sam = Sam(source, device, quick)
     return lambda image, result: refine(result, sam.encode([image])[0].odds_at_points)
 
 
-def _mark_vessels(source: Path, output: Path, detector: str, sam: str, device: str) -> None:
+def _mark_vessels(
+    source: Path, output: Path, detector: str, sam: str, device: str, quick: bool
+) -> None:
     from vessel_seg_training.datasets import open_dataset
 
     dataset = open_dataset(source)
     with needs_extra("train"):
         from vessel_seg_training.labelling.vessels import VesselLabeller, label_vessels
 
-        labeller = VesselLabeller(detector, sam, device)
+        labeller = VesselLabeller(detector, sam, device, quick)
     with progress_bar("Marking vessels", len(dataset)) as advance:
         label_vessels(dataset, output, labeller, advance=advance)

@@ -21,7 +21,7 @@ from vessel_seg.cli.options import (
     gather_settings,
 )
 from vessel_seg.cli.shared import Output, Overwrite, progress_bar
-from vessel_seg.errors import InputError, needs_extra
+from vessel_seg.errors import InputError
 
 if TYPE_CHECKING:
     from vessel_seg.offline import Job, Summary
@@ -62,6 +62,7 @@ def run(
     """Segment recordings, and write masks, frames.jsonl and an overlay video."""
     from vessel_seg.io.frames import Selection
     from vessel_seg.offline import Job
+    from vessel_seg_training.loading import open_any_engine
 
     heights = {"camera_height": camera_height, "water_level": water_level}
     settings = gather_settings(config, camera, platform=platform, model=model, **heights)
@@ -70,10 +71,7 @@ def run(
     job = Job(
         inputs[0], output, settings, image_topic, selection, calibration, overwrite, video, with_map
     )
-    if settings.model and settings.model.suffix == ".safetensors":
-        with needs_extra("train"):
-            from vessel_seg_training.engine import open_engine
-        job = replace(job, load_engine=open_engine)
+    job = replace(job, load_engine=open_any_engine)
     if len(inputs) == 1 and not ray_address:
         run_with_progress(job)
     else:

@@ -1,11 +1,14 @@
 """Options and the progress bar that the commands share."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
+
+from vessel_seg.errors import InputError
 
 T = TypeVar("T")
 
@@ -44,3 +47,11 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
         for item in items:
             yield item
             advance()
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """The width and height that `--size` gives."""
+    sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX,\N{MULTIPLICATION SIGN}]\s*(\d{1,9})\s*", text)
+    if not sides:
+        raise InputError(f"--size is WIDTHxHEIGHT, such as 1280x720; got {text!r}.")
+    return int(sides[1]), int(sides[2])

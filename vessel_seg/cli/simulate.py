@@ -1,12 +1,11 @@
 """`vessel-seg simulate`."""
 
 import logging
-import re
 from typing import Annotated, Any
 
 import typer
 
-from vessel_seg.cli.shared import Output, Overwrite, progress_bar
+from vessel_seg.cli.shared import Output, Overwrite, parse_size, progress_bar
 from vessel_seg.errors import InputError, needs_extra
 
 log = logging.getLogger(__name__)
@@ -79,7 +78,7 @@ def simulate(
     chosen: dict[str, Any] = {
         name: given[name] for name in given.keys() & simulator.Scenario.__annotations__
     }
-    chosen["size"] = _size(size)
+    chosen["size"] = parse_size(size)
     make: Any = simulator.marsyn_scenario if layout == "marsyn" else simulator.Scenario
     scenarios = [make(**chosen | {"seed": seed + run}) for run in range(runs)]
     first = simulator.Simulation(scenarios[0])
@@ -92,12 +91,3 @@ def simulate(
             write = simulator.write_marsyn if layout == "marsyn" else simulator.write_dataset
             write(scenarios, output, **common)
     log.info("Wrote %d frames to %s.", total, output)
-
-
-def _size(text: str) -> tuple[int, int]:
-    sides = re.fullmatch(
-        r"\s*([0-9]{1,9})\s*[x,\N{MULTIPLICATION SIGN}]\s*([0-9]{1,9})\s*", text.lower()
-    )
-    if not sides:
-        raise InputError(f"--size is WIDTHxHEIGHT, such as 640x480; got {text!r}.")
-    return int(sides[1]), int(sides[2])

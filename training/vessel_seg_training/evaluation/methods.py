@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 
 from vessel_seg import Segmenter, inference
 from vessel_seg.classes import VESSEL
-from vessel_seg.errors import InputError, needs_extra
+from vessel_seg.errors import InputError
 from vessel_seg.geometry import Pose, rpy_matrix
 from vessel_seg.settings import Settings
 from vessel_seg.sync import PosedFrame
@@ -19,6 +19,7 @@ from vessel_seg_training.datasets.folders import pair_masks
 from vessel_seg_training.datasets.kinds import infer_kind
 from vessel_seg_training.datasets.records import Box, Bytes
 from vessel_seg_training.evaluation.sources import Sample, Source
+from vessel_seg_training.loading import open_any_engine
 from vessel_seg_training.scores.regions import MIN_BLOB_AREA, blobs
 
 SHIPPED = "shipped"
@@ -200,12 +201,3 @@ def open_methods(
             for each in conditions
         ]
     return [*methods, *map(FolderMethod, names[len(models) :], folders)]
-
-
-def open_any_engine(settings: Settings) -> inference.Engine:
-    """The engine of a model file or a checkpoint. Only a checkpoint needs torch."""
-    if settings.model is None or settings.model.suffix != ".safetensors":
-        return inference.open_engine(settings)
-    with needs_extra("train"):
-        from vessel_seg_training.engine import open_engine
-    return open_engine(settings)

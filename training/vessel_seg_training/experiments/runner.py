@@ -26,6 +26,7 @@ from vessel_seg.errors import InputError, MissingExtraError
 from vessel_seg_training.experiments.base import Experiment, Json, Report
 from vessel_seg_training.experiments.store import read_json, write_json
 from vessel_seg_training.experiments.tables import write_tables
+from vessel_seg_training.resuming import check_same_run
 
 RUN = "run.json"
 GPU_SHARE = 0.5
@@ -77,7 +78,7 @@ def write_report(experiment: Experiment[Any]) -> Report:
     run = read_json(path) if path.exists() else {}
     if "data" not in run:
         raise InputError(f"{experiment.out} holds no run of an experiment to report on.")
-    _check_same(experiment, run, ["experiment", "config"])
+    check_same_run(experiment.out, run, _identity(experiment) | {"source": run.get("source")})
     paths = {name: _result_path(experiment, name) for name in experiment.jobs(run["data"])}
     jobs = {name: read_json(path) for name, path in paths.items() if path.exists()}
     missing = [name for name in paths if name not in jobs]
@@ -100,7 +101,7 @@ def _prepared(experiment: Experiment[Any]) -> Json:
         raise InputError(f"{experiment.out} holds other files. Choose a new or empty folder.")
     run, wanted = read_json(path) if path.exists() else {}, _identity(experiment)
     if "data" in run:
-        _check_same(experiment, run, list(wanted))
+        check_same_run(experiment.out, run, wanted)
         return run["data"]
     if (run != wanted or experiment.data) and experiment.frozen.exists():
         # No job has used it, and the user may have changed the data since, as an error asked.
@@ -116,23 +117,6 @@ def _identity(experiment: Experiment[Any]) -> Json:
         "source": str(experiment.data.resolve()) if experiment.data else None,
         "config": experiment.config.model_dump(mode="json"),
     }
-
-
-def _check_same(experiment: Experiment[Any], run: Json, keys: Sequence[str]) -> None:
-    wanted = _identity(experiment)
-    for key in keys:
-        if difference := _difference(run.get(key), wanted[key], key):
-            raise InputError(
-                f"{experiment.out} holds a run whose {difference}. Repeat that run's command to "
-                "resume it, or choose another folder."
-            )
-
-
-def _difference(stored: Any, wanted: Any, name: str) -> str | None:
-    if isinstance(stored, dict) and isinstance(wanted, dict):
-        found = (_difference(stored.get(k), wanted.get(k), f"{name}.{k}") for k in stored | wanted)
-        return next(filter(None, found), None)
-    return None if stored == wanted else f"{name} is {stored}, not {wanted}"
 
 
 def _selected(names: list[str], patterns: Sequence[str]) -> list[str]:

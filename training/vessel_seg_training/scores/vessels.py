@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vessel_seg.classes import VESSEL
+from vessel_seg_training.datasets.records import Box
 from vessel_seg_training.labels import VESSEL_ONLY
 from vessel_seg_training.scores.regions import MIN_BLOB_AREA, Bytes, count, fit_to, percent
-
-Box = tuple[float, float, float, float]
 
 MIN_OVERLAP = 0.3
 

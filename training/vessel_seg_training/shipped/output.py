@@ -8,6 +8,7 @@ from typing import Any
 from vessel_seg.errors import InputError
 from vessel_seg.io import prepare_output, write_atomically
 from vessel_seg_training import distributed
+from vessel_seg_training.resuming import check_same_run
 
 COMMAND = "training.json"
 WEIGHTS = "model.safetensors"
@@ -23,11 +24,13 @@ def claim(out: Path, **command: Any) -> None:
     if distributed.rank() > 0:
         return
     path, text = out / COMMAND, json.dumps(command, indent=1, default=str) + "\n"
-    if path.exists() and path.read_text(encoding="utf-8-sig") == text:
+    if not any((out / name).exists() for name in _PRODUCTS):
+        write_atomically(prepare_output(out, ()) / COMMAND, text)
         return
-    if any((out / name).exists() for name in _PRODUCTS):
+    try:
+        stored = dict(json.loads(path.read_text(encoding="utf-8-sig")))
+    except (OSError, ValueError, TypeError):
         raise InputError(
-            f"{out} holds the results of a run with other data or settings. Repeat that run's "
-            "command to resume it, or choose another -o."
-        )
-    write_atomically(prepare_output(out, ()) / COMMAND, text)
+            f"{out} holds results, and no {COMMAND} that tells their run. Choose another -o."
+        ) from None
+    check_same_run(out, stored, json.loads(text))
