@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sea import CAMERA, HEIGHT, block, pose_at, render, ship
 
 from vessel_seg.classes import SKY, VESSEL, WATER
-from vessel_seg.geometry import Camera, Fix, plane_homography, wrap_angle
+from vessel_seg.geometry import Camera, Fix, wrap_angle
 from vessel_seg.scene import Scene
 from vessel_seg.settings import Settings
 
@@ -67,7 +67,7 @@ def test_ids_hold_through_jerks_wider_than_the_gaps_between_vessels(with_pose):
     orders = set()
     for i, yaw in enumerate([0, 9, -9, 60, 12, 0]):
         pose = pose_at(yaw=yaw)
-        motion = plane_homography(CAMERA, pose, before, None)
+        motion = CAMERA.k @ pose.matrix.T @ before.matrix @ np.linalg.inv(CAMERA.k)
         known = {"camera": CAMERA, "pose": pose} if with_pose else {"motion": motion}
         if vessels := scene.update(render(pose, fleet), i * TENTH, **known).vessels:
             orders.add(tuple(v.id for v in sorted(vessels, key=lambda v: v.box[0])))

@@ -18,7 +18,7 @@ from std_msgs.msg import Header
 
 from vessel_seg.errors import InputError
 from vessel_seg.io.bag import Bag, is_bag
-from vessel_seg.io.frames import Selection, open_frames
+from vessel_seg.io.frames import CLOCK_SET_NS, Selection, open_frames
 from vessel_seg.io.topics import SENSOR_TYPES, choose_topics
 from vessel_seg.ros import messages
 
@@ -131,7 +131,7 @@ class Player(Node):
         """Gives the number of messages."""
         count, origin_ns, started_s, last_ns = 0, 0, 0.0, 0
         for topic, time_ns, message in self._source:
-            if not count or time_ns < last_ns - 1e9:
+            if not count or not -1e9 <= time_ns - last_ns <= CLOCK_SET_NS:
                 origin_ns, started_s, self._clock_due_s = time_ns, time.monotonic(), 0.0
             self._keep_time(origin_ns, started_s, time_ns)
             for publisher in self._out[topic]:

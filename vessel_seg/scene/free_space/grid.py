@@ -11,7 +11,7 @@ from vessel_seg.geometry import Floats
 from vessel_seg.scene.arrays import Indices, Points
 from vessel_seg.scene.free_space.rays import INCREMENT, RAYS, ray_at, same_obstacle
 
-UNKNOWN, FREE, OCCUPIED = -1, 0, 100
+OCCUPIED = 100
 DEFAULT_HALF_SIDE = 200
 MAX_HALF_SIDE = 1000
 """In cells. A finer grid covers less than the whole range."""
