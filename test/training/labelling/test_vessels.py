@@ -90,6 +90,12 @@ def test_points_give_a_mask_of_the_pictures_size(labeller):
     assert picture.odds_at_points([(5, 80)], [(5, 5)]).shape == harbour().shape
 
 
+def test_quick_halves_what_sam_sees_and_not_its_masks(labeller):
+    sam = Sam(labeller.sam.model.name_or_path, "cpu", quick=True)
+    assert sam.side == labeller.sam.side // 2
+    assert sam.encode([paint(harbour())])[0].in_boxes([48, 58, 64, 70]).shape == (1, 96, 128)
+
+
 def test_a_data_set_is_copied_as_model_labelled(labeller, tmp_path):
     dataset = open_dataset(write_harbour(tmp_path / "in", frames=2))
     label_vessels(dataset.where(lambda record: record.name == "f0"), tmp_path / "out", labeller)

@@ -1,6 +1,7 @@
 """Masks from boxes and points, by SAM 2."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,9 +24,12 @@ _PROMPTS_AT_ONCE = 16
 class Sam:
     """Encodes pictures once, which is the slow part; each then answers many prompts."""
 
-    def __init__(self, source: str = SAM, device: str = "auto") -> None:
+    def __init__(self, source: str = SAM, device: str = "auto", quick: bool = False) -> None:
         self.device = choose_device(device)
         self.model = load_pretrained("Sam2Model", source, self.device)
+        if quick:
+            config = _halved(self.model.config)
+            self.model = load_pretrained("Sam2Model", source, self.device, config=config)
         self.side: int = self.model.config.prompt_encoder_config.image_size
 
     @torch.inference_mode()
@@ -40,6 +44,14 @@ class Sam:
             Encoded(self, [level[i : i + 1] for level in levels], image.shape[1], image.shape[0])
             for i, image in enumerate(images)
         ]
+
+
+def _halved(config: Any) -> Any:
+    """The same weights on pictures of half the side, which take a fifth of the time."""
+    vision = config.vision_config
+    vision.backbone_feature_sizes = [[h // 2, w // 2] for h, w in vision.backbone_feature_sizes]
+    config.prompt_encoder_config.image_size //= 2
+    return config
 
 
 class Encoded:

@@ -21,7 +21,8 @@ Boxes = NDArray[np.float32]
 DETECTOR = "facebook/detr-resnet-50"
 SURE = 0.85
 DOUBTFUL = 0.15
-_SHORT_SIDE, _LONG_SIDE = 800, 1333
+_SIDES, _QUICK_SIDES = (800, 1333), (384, 640)
+"""The most that the detector sees of a picture's short and long side."""
 _MARGIN = 0.1
 _MIN_AGREEMENT = 0.3
 """The share of an outline that the label must allow. A reflection can take over half."""
@@ -30,8 +31,11 @@ _MIN_AGREEMENT = 0.3
 class VesselLabeller:
     """Tells vessels from other obstacles, in labels that do not."""
 
-    def __init__(self, detector: str = DETECTOR, sam: str = SAM, device: str = "auto") -> None:
-        self.sam = Sam(sam, device)
+    def __init__(
+        self, detector: str = DETECTOR, sam: str = SAM, device: str = "auto", quick: bool = False
+    ) -> None:
+        self.sam = Sam(sam, device, quick)
+        self._sides = _QUICK_SIDES if quick else _SIDES
         self.detector = load_pretrained("DetrForObjectDetection", detector, self.sam.device)
         self.description = f"vessels model-labelled by {Path(detector).name} and {Path(sam).name}"
 
@@ -54,7 +58,7 @@ class VesselLabeller:
     def detect(self, images: Sequence[Bytes]) -> list[tuple[Boxes, Boxes]]:
         """The sure and the doubtful boats in pictures of one size."""
         height, width = images[0].shape[:2]
-        scale = min(_SHORT_SIDE / min(width, height), _LONG_SIDE / max(width, height))
+        scale = min(self._sides[0] / min(width, height), self._sides[1] / max(width, height))
         size = (max(32, round(width * scale)), max(32, round(height * scale)))
         output = self.detector(pixel_values=to_input(images, size, self.sam.device))
         scores = output.logits.softmax(-1)[..., self.detector.config.label2id["boat"]].cpu().numpy()

@@ -25,7 +25,7 @@ def choose_device(name: str) -> torch.device:
         raise InputError(f"The device '{name}' cannot be used: {error}") from error
 
 
-def load_pretrained(class_name: str, source: str, device: torch.device) -> Any:
+def load_pretrained(class_name: str, source: str, device: torch.device, **options: Any) -> Any:
     """A transformers model from the hub or a folder. Only safetensors are read, so no code runs."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import transformers
@@ -34,7 +34,7 @@ def load_pretrained(class_name: str, source: str, device: torch.device) -> Any:
     transformers.logging.disable_progress_bar()
     try:
         model = getattr(transformers, class_name).from_pretrained(
-            source, use_safetensors=True, trust_remote_code=False
+            source, use_safetensors=True, trust_remote_code=False, **options
         )
     except (OSError, ValueError) as error:
         raise InputError(
