@@ -38,5 +38,18 @@ def test_a_buoy_weighs_more_than_the_shore_and_the_shore_more_than_open_water():
     assert weights[62, 42] > weights[19, 48] > weights[40, 80] == 1
 
 
+def test_a_ghost_costs_the_same_at_any_size_but_nothing_beside_the_shore():
+    label = torch.full((1, 96, 96), labels.WATER_ONLY, dtype=torch.uint8)
+    label[:, :20] = labels.OBSTACLE_ONLY
+
+    def cost(rows, columns):
+        water = (label == labels.WATER_ONLY).float()
+        water[:, rows, columns] = 0
+        return losses.ghost_loss(water, label)
+
+    assert cost(70, 70) == cost(slice(66, 90), slice(66, 90)) == 1
+    assert cost(22, 70) == 0
+
+
 def test_dice_of_two_empty_masks_is_no_loss():
     assert losses.dice_loss(torch.zeros(2, 8, 8), torch.zeros(2, 8, 8)) == 0

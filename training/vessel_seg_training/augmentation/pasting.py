@@ -12,6 +12,8 @@ PATCH = 96
 """Pasting touches only a square of this side."""
 LEAST_CONTRAST = 0.07
 """Fainter things are left out: to call them obstacles would teach the network to see ghosts."""
+LEAST_AREA = 30
+"""A thing of fewer pixels needs as much more contrast."""
 
 
 def paste(
@@ -41,7 +43,8 @@ def paste(
     body = alpha * above
     opacity = chance.uniform(0.7, 1.3, count, 1, 1, 1).clamp(max=1)
     contrast = ((paint - under).abs().amax(dim=1, keepdim=True) * body).sum((2, 3), keepdim=True)
-    visible = contrast * opacity > LEAST_CONTRAST * body.sum(dim=(2, 3), keepdim=True).clamp(min=6)
+    area = body.sum(dim=(2, 3), keepdim=True)
+    visible = contrast * opacity > LEAST_CONTRAST * area.clamp(min=LEAST_AREA)
     visible &= water.flatten(1).any(dim=1)[:, None, None, None]
     gloss = (
         chance.uniform(-0.25, 0.65, count, 1, 1, 1).relu() * (under_label == WATER_ONLY)[:, None]

@@ -32,13 +32,16 @@ class Augmentation(BaseModel):
     """How much likelier a cut-out vessel is to be pasted than an invented thing."""
     blank: float = 0.01
     glare: float = 0.1
+    """Sun in the lens, and as often sun on the water."""
 
     def scenes(
         self, chance: Chance, image: Tensor, label: Tensor, size: tuple[int, int], sprites: Sprites
     ) -> tuple[Tensor, Tensor]:
         """New views of uint8 pictures at `size`, in new light, before the sensor's faults."""
         count = len(image)
-        image, label = resample(image / 255, label, random_views(chance, count, size, self.roll))
+        image, label = resample(
+            image.float().mul_(1 / 255), label, random_views(chance, count, size, self.roll)
+        )
         if len(some := chance.some(count, self.bank)):
             donors = image[some - 1], label[some - 1]
             image[some], label[some] = scenery.add_bank(chance, image[some], label[some], *donors)
@@ -46,6 +49,7 @@ class Augmentation(BaseModel):
             (self.shade, scenery.shade_land),
             (self.flood, scenery.flood),
             (self.wall, scenery.add_wall),
+            (self.glare, scenery.add_glitter),
         ]
         changes += [
             (share, partial(paste, sprites=sprites, vessels=self.vessels)) for share in self.paste

@@ -67,12 +67,13 @@ def add_wall(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tens
     ragged = streaks[:, 0] * chance.uniform(-0.03, 0.025, *shape).relu()
     foot = far + 0.04 + near.relu() * chance.log_uniform(0.08, 1.3, *shape) + ragged
     top = far - 0.02 - near.relu() * chance.uniform(-0.05, 0.7, *shape) + 2 * ragged
-    top = top - chance.uniform(0, 0.25, *shape)
+    top = top - chance.log_uniform(0.03, 0.6, *shape)
     shade = (
         streaks[:, 1:] * chance.log_uniform(0.015, 0.2, *one)
         + chance.field(count, 1, (7, 14), size) * chance.uniform(0, 0.2, *one)
         + chance.field(count, 1, (size[0] // 3, size[1] // 2), size) * chance.uniform(0, 0.12, *one)
     )
+    shade = shade + _stains(chance, (y - top) / (foot - top).clamp(min=0.01))
     damp = (((y - foot) / chance.log_uniform(0.01, 0.15, *shape)).clamp(max=0).exp())[:, None]
     colour = image.mean(dim=(1, 2, 3), keepdim=True) * chance.log_uniform(0.3, 1.6, *one)
     colour = colour * (chance.normal(0.08, count, 3, 1, 1)).exp()
@@ -86,6 +87,34 @@ def add_wall(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tens
     gloss = mirror[:, None] * chance.uniform(0, 0.6, *one) * (1 + 0.2 * ripple)
     image = image.lerp(0.7 * colour, gloss.clamp(0, 1))
     return image.lerp(wall, blur(solid[:, None].float())), label.masked_fill(solid, OBSTACLE_ONLY)
+
+
+def _stains(chance: Chance, down: Tensor) -> Tensor:
+    """Log-brightness of moss, drips and courses, where `down` runs from a wall's top to its foot."""
+    count, size = len(down), down.shape[-2:]
+    strength = chance.uniform(-0.5, 0.7, 3, count, 1, 1, 1).relu()
+    patches = chance.field(count, 1, (6, 16), size)
+    moss = patches + chance.field(count, 1, (size[0] // 4, size[1] // 4), size)
+    drips = chance.field(count, 1, (3, size[1] // 3), size) + patches - down[:, None]
+    courses = (down[:, None] * chance.log_uniform(5, 60, count, 1, 1, 1)).sin()
+    marks = torch.stack([2 * moss - 1, drips, 6 * courses - 5]).clamp(0, 1)
+    return -(strength * marks).sum(dim=0)
+
+
+def add_glitter(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
+    """Scatter glints or foam over a patch of the water, larger towards the camera."""
+    count, size = len(image), image.shape[-2:]
+    one = (count, 1, 1, 1)
+    cells = cell_centres(size[0], size[1], chance.device)
+    offset = (cells - chance.uniform(-0.6, 1, count, 1, 1, 2)) / chance.log_uniform(0.2, 1.5, *one)
+    patch = (-offset.square().sum(dim=-1)).exp()[:, None]
+    fine = chance.field(count, 1, (size[0] // 2, size[1] // 3), size)
+    coarse = chance.field(count, 1, (size[0] // 6, size[1] // 16), size)
+    waves = fine + coarse * (cells[..., 1] + 1) * chance.uniform(0.2, 0.9, *one)
+    glints = (waves + patch * chance.uniform(1.5, 3.5, *one) - 3.5) * chance.uniform(0.5, 3, *one)
+    water = blur((label == WATER_ONLY)[:, None].float()) > 0.99
+    light = chance.uniform(0.75, 1, *one) * chance.uniform(0.88, 1, count, 3, 1, 1)
+    return image.lerp(light.maximum(image), glints.clamp(0, 1) * water), label
 
 
 def shade_land(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:

@@ -5,7 +5,6 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from vessel_seg_training.augmentation.chance import Chance
-from vessel_seg_training.models.memory import cell_centres
 
 WHOLE_VIEWS = 0.5
 """The share of views that stay close to the whole picture, as the model will meet it."""
@@ -14,7 +13,11 @@ WHOLE_VIEWS = 0.5
 def random_views(chance: Chance, count: int, size: tuple[int, int], roll: float) -> Tensor:
     """(count, height, width, 2) sampling grids. The wildest roll by about `roll` radians."""
     width, height = size
-    x, y = cell_centres(height, width, chance.device).unbind(-1)
+    # The grid is smooth, so it is worked out at every eighth pixel or so, and interpolated.
+    across, down = (
+        torch.linspace(1 / n - 1, 1 - 1 / n, n // 8, device=chance.device) for n in size
+    )
+    x, y = torch.meshgrid(across, down, indexing="xy")
     shape = (count, 1, 1)
     wild = torch.where(chance.coin(WHOLE_VIEWS, *shape), 0.15, 1.0)
     zoom = chance.log_uniform(0.4, 1.25, *shape) ** wild
@@ -29,7 +32,8 @@ def random_views(chance: Chance, count: int, size: tuple[int, int], roll: float)
     for axis, scale, beyond in ((x, zoom * stretch, 0.1), (y, zoom / stretch, 0.25)):
         room = (1 - scale).clamp(min=0) + beyond * wild
         axes.append(axis * scale + room * chance.uniform(-1, 1, *shape))
-    return torch.stack(axes, dim=-1)
+    grid = F.interpolate(torch.stack(axes, 1), (height, width), mode="bilinear", align_corners=True)
+    return grid.permute(0, 2, 3, 1)
 
 
 def resample(image: Tensor, label: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
