@@ -13,20 +13,22 @@ from vessel_seg_training.checkpoint import read_tensors, write_tensors
 from vessel_seg_training.labels import OBSTACLE_ONLY, WATER_ONLY
 from vessel_seg_training.losses import segmentation_loss
 from vessel_seg_training.models import Step, StreamingNet
+from vessel_seg_training.muon import orthogonalise
 from vessel_seg_training.schedule import Schedule
 from vessel_seg_training.trainer import CHECKPOINT, fit
 
-SCHEDULE = Schedule(steps=40, learning_rate=0.2, average=0.8, report_every=5, checkpoint_seconds=0)
+SCHEDULE = Schedule(steps=40, learning_rate=0.03, average=0.8, report_every=5, checkpoint_seconds=0)
 
 
 class Pointwise(StreamingNet):
     def __init__(self):
         super().__init__(ModelSpec(architecture="pointwise", size=(32, 32)))
         torch.manual_seed(0)
-        self.conv = torch.nn.Conv2d(3, 4, 1)
+        self.first = torch.nn.Conv2d(3, 20, 1)
+        self.conv = torch.nn.Conv2d(20, 20, 1)
 
     def forward(self, image, past=None, horizon=None):
-        return Step(self.conv(image - 0.5))
+        return Step(self.conv(self.first(image - 0.5))[:, :4])
 
 
 def blue_is_water(step, generator):
@@ -46,13 +48,14 @@ def trained(out=None, batches=blue_is_water, schedule=SCHEDULE):
     return net, fit(net, batches, loss, schedule, out)
 
 
-def test_it_learns_and_writes_curves(tmp_path):
-    _, curves = trained(tmp_path)
+@pytest.mark.parametrize("optimiser", ["adamw", "muon"])
+def test_it_learns_and_writes_curves(tmp_path, optimiser):
+    _, curves = trained(tmp_path, schedule=SCHEDULE.model_copy(update={"optimiser": optimiser}))
     assert curves[-1]["loss"] < curves[0]["loss"] / 2
     assert len((tmp_path / "curves.csv").read_text().splitlines()) == 1 + 40 // 5
 
 
-@pytest.mark.parametrize("optimiser", ["adamw", "sgd"])
+@pytest.mark.parametrize("optimiser", ["adamw", "muon", "sgd"])
 def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, optimiser):
     schedule = SCHEDULE.model_copy(update={"optimiser": optimiser})
     steps = []
@@ -68,6 +71,21 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, optimiser):
     resumed, _ = trained(tmp_path, dies_once, schedule)
     assert steps == [*range(18), *range(17, 40)]
     assert torch.equal(resumed.conv.weight, trained(schedule=schedule)[0].conv.weight)
+
+
+def test_a_rate_factor_of_zero_freezes():
+    net, _ = trained(schedule=SCHEDULE.model_copy(update={"rate_factors": {"first": 0}}))
+    assert torch.equal(net.first.weight, Pointwise().first.weight)
+    assert not torch.equal(net.conv.weight, Pointwise().conv.weight)
+
+
+@pytest.mark.parametrize("shape", [(20, 60), (60, 20)])
+def test_muon_evens_out_the_directions_of_a_step(shape):
+    matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    matrix *= torch.logspace(0, -1, shape[1])
+    even = orthogonalise(matrix)
+    assert ((torch.linalg.svdvals(even) - 1).abs() < 0.35).all()
+    assert (torch.linalg.eigvals(even @ matrix.T).real > -1e-4).all()
 
 
 def test_another_runs_checkpoint_is_refused(tmp_path):

@@ -7,6 +7,8 @@ import torch
 from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
 from torch import nn
 
+from vessel_seg_training.muon import Muon
+
 
 class Schedule(BaseModel):
     """The optimiser, its learning rate over time, and the trainer's housekeeping."""
@@ -16,10 +18,11 @@ class Schedule(BaseModel):
     steps: PositiveInt
     minutes: PositiveFloat | None = None
     """A time limit. The learning rate runs its whole course in it, in fewer steps if need be."""
-    optimiser: Literal["adamw", "sgd"] = "adamw"
+    optimiser: Literal["adamw", "muon", "sgd"] = "adamw"
     learning_rate: PositiveFloat = 1e-3
     rate_factors: dict[str, float] = {}
-    """Multiplies the rate of parameters whose names start with a key; the first match counts."""
+    """Multiplies the rate of parameters whose names start with a key; the first match counts.
+    A factor of 0 freezes them, which saves their backward pass."""
     momentum: float = 0.9
     weight_decay: float = 0.0
     decay: Literal["cosine", "linear", "constant"] = "cosine"
@@ -54,6 +57,7 @@ class Schedule(BaseModel):
         for name, parameter in net.named_parameters():
             if parameter.requires_grad:
                 factor = next((f for k, f in self.rate_factors.items() if name.startswith(k)), 1.0)
+                parameter.requires_grad_(factor > 0)
                 grouped.setdefault((factor, parameter.ndim > 1), []).append(parameter)
         groups = [
             {
@@ -65,5 +69,5 @@ class Schedule(BaseModel):
         ]
         if self.optimiser == "sgd":
             return torch.optim.SGD(groups, self.learning_rate, momentum=self.momentum)
-        fused = next(net.parameters()).is_cuda
-        return torch.optim.AdamW(groups, self.learning_rate, (self.momentum, 0.99), fused=fused)
+        kind = Muon if self.optimiser == "muon" else torch.optim.AdamW
+        return kind(groups, self.learning_rate, (self.momentum, 0.99), fused=True)

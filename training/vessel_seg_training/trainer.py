@@ -86,8 +86,8 @@ class _Run:
         self.schedule = schedule
         self.device = next(net.parameters()).device
         distributed.join(self.device)
-        self.objective = distributed.spread(_Objective(net, loss), self.device)
         self.optimiser = schedule.optimiser_for(net)
+        self.objective = distributed.spread(_Objective(net, loss), self.device)
         self.result = copy.deepcopy(net) if schedule.average else net
         self.averaged, self.live = _floats(self.result), _floats(net)
         self.mixed = (

@@ -90,7 +90,7 @@ def add_wall(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tens
 
 
 def _stains(chance: Chance, down: Tensor) -> Tensor:
-    """Log-brightness of moss, drips and courses, where `down` runs from a wall's top to its foot."""
+    """Log-brightness of moss, drips and courses. `down` runs from a wall's top to its foot."""
     count, size = len(down), down.shape[-2:]
     strength = chance.uniform(-0.5, 0.7, 3, count, 1, 1, 1).relu()
     patches = chance.field(count, 1, (6, 16), size)

@@ -25,10 +25,11 @@ def hold_out(dataset: Dataset) -> tuple[Dataset, Dataset]:
     moments = list(dict.fromkeys(map(_moment, ordered)))
     stretches = STRETCHES if len(moments) >= 2 * STRETCHES else STRETCHES // 2
     kept = {name for i, name in enumerate(moments) if i * stretches // len(moments) % 5 == 2}
-    usable = replace(usable, records=ordered)
-    return usable.where(lambda r: _moment(r) not in kept), usable.where(
-        lambda r: _moment(r) in kept
-    )
+    training: list[Record] = []
+    validation: list[Record] = []
+    for record in ordered:
+        (validation if _moment(record) in kept else training).append(record)
+    return replace(usable, records=training), replace(usable, records=validation)
 
 
 def _moment(record: Record) -> str:
