@@ -48,8 +48,8 @@ class Settings(BaseModel):
     device: Literal["auto", "cpu", "cuda", "tensorrt"] = Field(
         "auto", description="auto, cpu, cuda or tensorrt. auto takes a GPU when one works."
     )
-    precision: Literal["auto", "f32", "bf16", "f16"] = Field(
-        "auto", description="auto, f32, bf16 or f16. auto takes the device's fastest."
+    precision: Literal["auto", "f32", "bf16", "f16", "int8"] = Field(
+        "auto", description="auto, f32, bf16, f16 or int8. auto takes the device's fastest."
     )
     threads: int = Field(
         0, ge=0, le=256, description="CPU threads for the network. 0: one a core, up to 4."

@@ -11,7 +11,10 @@ from vessel_seg.inference import Engine, cpu, gpu, model_file
 
 
 def load_peer(path: Path, engine: Engine) -> Callable[[], object]:
-    """A function that runs the network once, on the engine's runtime, precision and threads."""
+    """A function that runs the network once, on the engine's runtime, precision and threads.
+
+    Beside an int8 model, it runs in float32.
+    """
     if isinstance(engine, gpu.GpuEngine):
         session = gpu.open_session(
             model_file.check_onnx_file(path), engine.device, engine.precision
@@ -33,7 +36,7 @@ def load_peer(path: Path, engine: Engine) -> Callable[[], object]:
         for port in graph.inputs
     ]
     graph.reshape({index: list(array.shape) for index, array in enumerate(inputs)})
-    request = cpu.compile_graph(graph, engine.precision, engine.threads).create_infer_request()
+    request = cpu.compile_graph(graph, engine.floats, engine.threads).create_infer_request()
     return lambda: request.infer(inputs, share_inputs=True, share_outputs=True)
 
 

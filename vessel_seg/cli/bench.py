@@ -28,7 +28,7 @@ def bench(
     model: Annotated[Path | None, Option(help="An ONNX model file.")] = None,
     platform: Platform = None,
     device: Annotated[str | None, Option(help="auto, cpu, cuda or tensorrt.")] = None,
-    precision: Annotated[str | None, Option(help="auto, f32, bf16 or f16.")] = None,
+    precision: Annotated[str | None, Option(help="auto, f32, bf16, f16 or int8.")] = None,
     threads: Annotated[int | None, Option(help="CPU threads for the network.")] = None,
     image_topic: ImageTopic = None,
     output: Annotated[Path | None, Option("--output", "-o", help=f"Folder for {RESULTS}.")] = None,

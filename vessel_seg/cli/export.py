@@ -14,6 +14,10 @@ MODEL = "model.onnx"
 def export(
     checkpoint: Annotated[Path, typer.Argument(help="A .safetensors checkpoint.")],
     output: Output,
+    int8: Annotated[
+        list[Path] | None,
+        typer.Option(help="A labelled data set. Adds an int8 network, if it scores as well."),
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Make model.onnx, which the node and `run` take, from a checkpoint."""
@@ -21,9 +25,14 @@ def export(
 
     with needs_extra("train"):
         from vessel_seg_training.checkpoint import load_model
+        from vessel_seg_training.datasets import open_dataset
         from vessel_seg_training.export import export as export_model
+        from vessel_seg_training.int8 import add_int8
 
     net = load_model(checkpoint)
+    datasets = [open_dataset(path) for path in int8 or ()]
     folder = prepare_output(output, [MODEL], overwrite, inputs=[checkpoint])
     export_model(net, folder / MODEL)
     typer.echo(f"Wrote {folder / MODEL}")
+    if datasets:
+        typer.echo("\n".join(add_int8(folder / MODEL, datasets).lines()))

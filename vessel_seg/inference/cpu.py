@@ -1,5 +1,7 @@
 """Runs a model on the CPU, through OpenVINO."""
 
+import base64
+import platform
 import sys
 from collections.abc import Mapping
 from functools import cache
@@ -10,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from vessel_seg.errors import InputError
-from vessel_seg.inference import model_file
+from vessel_seg.inference import model_file, sampling
 from vessel_seg.inference.engine import Engine, Planes
 
-CAPABILITIES = {"f32": "FP32", "bf16": "BF16", "f16": "FP16"}
+CAPABILITIES = {"f32": "FP32", "bf16": "BF16", "f16": "FP16", "int8": "INT8"}
+X86 = ("x86_64", "AMD64")
 
 
 @cache
@@ -41,23 +44,21 @@ def read_graph(path: Path) -> Any:
         ) from None
 
 
+def parse_graph(data: bytes) -> Any:
+    """The bytes of an ONNX file, as an OpenVINO model."""
+    return _core().read_model(data)
+
+
 def precisions() -> list[str]:
     """What this processor computes in."""
     offered = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     return [name for name, capability in CAPABILITIES.items() if capability in offered]
 
 
-def compile_graph(graph: Any, precision: str, threads: int, streams: int = 1) -> Any:
-    """Compile for this processor. `auto` is bfloat16 where the processor has it, else float32."""
-    usable = precisions()
-    if precision == "auto":
-        precision = "bf16" if "bf16" in usable else "f32"
-    if precision not in usable:
-        raise InputError(
-            f"This processor has no {precision}. Set precision to auto or {' or '.join(usable)}."
-        )
+def compile_graph(graph: Any, floats: str, threads: int, streams: int = 1) -> Any:
+    """Compile for this processor. `floats` is the precision of all that is not in integers."""
     options = {
-        "INFERENCE_PRECISION_HINT": precision,
+        "INFERENCE_PRECISION_HINT": floats,
         "INFERENCE_NUM_THREADS": threads,
         "NUM_STREAMS": str(min(streams, threads)),
         "ENABLE_HYPER_THREADING": True,  # Or two virtual cores would count as one.
@@ -68,31 +69,70 @@ def compile_graph(graph: Any, precision: str, threads: int, streams: int = 1) ->
 
 
 class CpuEngine(Engine):
-    """A model compiled by OpenVINO, with a request for each frame that may be in flight."""
+    """A model compiled by OpenVINO, with requests for each frame that may be in flight."""
 
     def __init__(self, path: Path, precision: str, threads: int, streams: int = 1) -> None:
         graph = read_graph(path)
-        entry = ["framework", model_file.SPEC_KEY]
-        stored = graph.get_rt_info(entry).astype(str) if graph.has_rt_info(entry) else None
-        self.spec = model_file.read_spec(stored, path)
-        shapes = {port.any_name: tuple(port.partial_shape.get_max_shape()) for port in graph.inputs}
-        model_file.check_inputs(self.spec, shapes, path)
-        compiled = compile_graph(graph, precision, threads, streams)
-        self.precision: str = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
+        self.spec = model_file.read_spec(_metadata(graph, model_file.SPEC_KEY), path)
+        self.precision = choose_precision(precision, graph, path)
+        self.floats = "f32" if self.precision == "int8" else self.precision
         self.threads = threads
         self.description = f"OpenVINO, CPU, {self.precision}, threads: {threads}"
+        if self.precision == "int8":
+            graph = _int8_graph(graph, path)
+        shapes = {port.any_name: tuple(port.partial_shape.get_max_shape()) for port in graph.inputs}
+        model_file.check_inputs(self.spec, shapes, path)
         self._zeros = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
-        self._requests: SimpleQueue[Any] = SimpleQueue()
+
+        stages = [(graph, self.floats)]
+        if self.floats != "f32" and (parts := sampling.split_off_warps(openvino(), graph)):
+            stages = [(parts[0], "f32"), (parts[1], self.floats)]
+        compiled = [compile_graph(*stage, threads, streams) for stage in stages]
+        self._requests: SimpleQueue[list[Any]] = SimpleQueue()
         for _ in range(min(streams, threads)):
-            self._requests.put(compiled.create_infer_request())
+            self._requests.put([stage.create_infer_request() for stage in compiled])
         # OpenVINO's Python binding deadlocks if two threads make a process's first call at once.
         self.run(np.zeros((*self.spec.size[::-1], 3), np.uint8))
 
     def _infer(self, inputs: Mapping[str, Any]) -> tuple[Planes, Any]:
         feed = {name: inputs.get(name, zeros) for name, zeros in self._zeros.items()}
-        request = self._requests.get()
+        *warps, network = requests = self._requests.get()
         try:
-            outputs = request.infer(feed, share_inputs=True).to_tuple()
+            for warp in warps:
+                warped = warp.infer(feed, share_inputs=True, share_outputs=True)
+                feed |= {port.any_name: values for port, values in warped.items()}
+            outputs = network.infer(feed, share_inputs=True).to_tuple()
         finally:
-            self._requests.put(request)
+            self._requests.put(requests)
         return outputs[0], outputs[1] if self.spec.clip else None
+
+
+def choose_precision(precision: str, graph: Any, path: Path) -> str:
+    """The precision that was asked for, if it can be had. `auto` is the fastest that is safe."""
+    usable = precisions()
+    has_int8 = graph.has_rt_info(["framework", model_file.INT8_KEY])
+    if precision == "auto":
+        if "bf16" in usable and not sampling.samples_where_the_image_says(graph):
+            return "bf16"
+        return "int8" if has_int8 and "int8" in usable and platform.machine() in X86 else "f32"
+    if precision not in usable:
+        raise InputError(
+            f"This processor has no {precision}. Set precision to auto or {' or '.join(usable)}."
+        )
+    if precision == "int8" and not has_int8:
+        raise InputError(
+            f"{path} has no int8 network. Set precision to auto, or export it with --int8."
+        )
+    return precision
+
+
+def _metadata(graph: Any, key: str) -> str | None:
+    entry = ["framework", key]
+    return graph.get_rt_info(entry).astype(str) if graph.has_rt_info(entry) else None
+
+
+def _int8_graph(graph: Any, path: Path) -> Any:
+    try:
+        return parse_graph(base64.b64decode(_metadata(graph, model_file.INT8_KEY) or ""))
+    except (RuntimeError, ValueError):
+        raise InputError(f"The int8 network in {path} is damaged. Export it again.") from None

@@ -15,6 +15,8 @@ MAX_FILE_BYTES = 1 << 30
 MAX_CLIP_LENGTH = 32
 SPEC_KEY = "vessel_seg"
 """The ONNX metadata entry that holds the spec, as JSON."""
+INT8_KEY = "vessel_seg_int8"
+"""The entry that may hold the same network in int8: another ONNX file, in base64."""
 
 IMAGE = "image"
 HORIZON = "horizon"

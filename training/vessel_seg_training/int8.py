@@ -1,0 +1,98 @@
+"""Adds an int8 network to a model file, but only one that sees as well as the float32 one."""
+
+import base64
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import onnx
+
+from vessel_seg import InputError, Segmenter
+from vessel_seg.inference import model_file
+from vessel_seg.inference.image import shrink
+from vessel_seg.io.output import write_atomically
+from vessel_seg_training.datasets import Dataset, Record
+from vessel_seg_training.quantisation import quantise
+from vessel_seg_training.scores import WaterScores
+
+CALIBRATION_PICTURES = 160
+MAX_IOU_LOSS = 0.1
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Both networks on one data set's validation pictures."""
+
+    name: str
+    float_iou: float
+    int8_iou: float
+    obstacles_lost: int
+    """Small obstacles that float32 found in a picture, less those that int8 found in it."""
+
+    @property
+    def passed(self) -> bool:
+        return self.float_iou - self.int8_iou < MAX_IOU_LOSS and not self.obstacles_lost
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the file got its int8 network, and why."""
+
+    comparisons: list[Comparison]
+
+    @property
+    def passed(self) -> bool:
+        return all(comparison.passed for comparison in self.comparisons)
+
+    def lines(self) -> Iterator[str]:
+        for each in self.comparisons:
+            yield (
+                f"{each.name}: water IoU {each.float_iou:.2f} in float32, {each.int8_iou:.2f} in "
+                f"int8; small obstacles lost: {each.obstacles_lost}"
+            )
+        yield (
+            "The model has an int8 network."
+            if self.passed
+            else f"int8 is left out: it must lose under {MAX_IOU_LOSS} IoU, and no small obstacle."
+        )
+
+
+def add_int8(path: Path, datasets: Sequence[Dataset]) -> Verdict:
+    """Calibrate on the train splits, and rewrite the file if every labelled val split passes."""
+    training = [records for dataset in datasets if (records := dataset.split("train").records)]
+    judged = [dataset.split("val").where(lambda record: record.labelled) for dataset in datasets]
+    if not (training and any(judged)):
+        raise InputError("int8 needs pictures in a train split, and labelled ones in a val split.")
+    exact = Segmenter(model=path, device="cpu", precision="f32")
+    count = max(1, CALIBRATION_PICTURES // len(training))
+    chosen = [record for records in training for record in _spread(records, count)]
+    model = onnx.load(path)
+    small = quantise(model, (shrink(record.image(), exact.engine.spec.size) for record in chosen))
+    entries = {entry.key: entry.value for entry in model.metadata_props}
+    entries[model_file.INT8_KEY] = base64.b64encode(small.SerializeToString()).decode()
+    onnx.helper.set_model_props(model, entries)
+    with TemporaryDirectory() as folder:
+        onnx.save(model, trial := Path(folder, path.name))
+        rounded = Segmenter(model=trial, device="cpu", precision="int8")
+    verdict = Verdict([_compare(dataset, exact, rounded) for dataset in judged if dataset])
+    if verdict.passed:
+        write_atomically(path, model.SerializeToString())
+    return verdict
+
+
+def _spread(records: list[Record], count: int) -> list[Record]:
+    return [records[i] for i in np.unique(np.linspace(0, len(records) - 1, count).astype(int))]
+
+
+def _compare(dataset: Dataset, *segmenters: Segmenter) -> Comparison:
+    totals, lost = (WaterScores(), WaterScores()), 0
+    for record in dataset:
+        image, label, found = record.image(), np.asarray(record.label()), []
+        for segmenter, total in zip(segmenters, totals, strict=True):
+            segmenter.reset()
+            found.append(total.add(segmenter(image).mask, label).counts["small_found"])
+        lost += max(0, found[0] - found[1])
+    float_iou, int8_iou = (total.result()["water_iou"] for total in totals)
+    return Comparison(dataset.name, float_iou, int8_iou, lost)
