@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sea import CAMERA, HEIGHT, block, cell, pose_at, reading, render
 
@@ -13,6 +13,7 @@ from vessel_seg.classes import OBSTACLE, SKY, UNKNOWN, WATER
 from vessel_seg.geometry import Camera, Pose
 from vessel_seg.scene import Scene
 from vessel_seg.scene.arrays import look_up
+from vessel_seg.scene.free_space.space import MIN_READING
 from vessel_seg.settings import Settings
 
 DISTORTED = Camera(320, 240, (220, 220, 163, 117), (-0.25, 0.07, 0.001, -0.001, 0))
@@ -43,6 +44,7 @@ def test_ranges_are_within_two_percent_or_one_pixel(camera, distance, pitch, rol
 
 
 @given(cameras, st.floats(-10, 100), st.floats(-30, 30), st.integers(0, 10**6))
+@example(FISHEYE, 9.0, 30.0, 106)  # Rays leave the view below the boat, and return at an obstacle.
 def test_whatever_is_called_free_is_water_in_the_mask(camera, pitch, roll, seed):
     pose, rng = pose_at(pitch=pitch, roll=roll), np.random.default_rng(seed)
     mask = render(pose, camera=camera)
@@ -52,7 +54,7 @@ def test_whatever_is_called_free_is_water_in_the_mask(camera, pitch, roll, seed)
     rows, columns = np.nonzero(seen.grid.cells == 0)
     free = (np.stack([columns, rows], 1) + 0.5) * seen.grid.resolution + seen.grid.origin
     if seen.scan is not None:
-        told = seen.scan.ranges > seen.free_space.blind_radius
+        told = seen.scan.ranges > max(seen.free_space.blind_radius, 2 * MIN_READING)
         ends = np.minimum(seen.scan.ranges[told], seen.scan.range_max) * rng.random(told.sum())
         ends = np.maximum(ends, seen.free_space.blind_radius) * np.exp(1j * seen.scan.angles[told])
         free = np.concatenate([free, np.stack([ends.real, ends.imag], 1)])

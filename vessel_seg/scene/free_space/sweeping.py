@@ -26,6 +26,8 @@ BLIND_HEIGHTS = 2.0
 camera heights only grazes the image, and says nothing of the water before it."""
 HULL_SHARE = 0.5
 """The share of the range that the own hull may hide of a ray."""
+BORDER_PIXELS = 2
+"""The view's outline lies up to this far inside the image."""
 NADIR = -math.pi / 2
 PROBES = np.linspace(0, 1, 25)[1:]
 _AROUND_Y, _AROUND_X = np.mgrid[-1:2, -1:2].reshape(2, 9, 1)
@@ -87,11 +89,14 @@ def sweep(
     if len(doubtful):
         blocked[doubtful] = _solid_behind(mask, at, doubtful, stop[doubtful], limit)
     blocked &= usable | (stop > near)
+    # A ray that leaves the view before its obstacle says nothing of the water between. Like one
+    # that only grazes the image, it leaves the obstacle to the grid.
+    unbroken = stop < edge + BORDER_PIXELS / at.optics.camera.focal
     stop, near = metres(stop), metres(near)
     return FreeSpace(
         near=near,
         far=np.where(near < np.inf, np.minimum(stop, metres(edge)), 0.0),
-        hit=np.where(blocked & usable, stop, np.inf),
+        hit=np.where(blocked & usable & unbroken, stop, np.inf),
         usable=usable,
         obstacles=stop[blocked] * DIRECTIONS[blocked],
         range_max=range_max,
