@@ -96,7 +96,7 @@ def test_a_file_gains_int8_and_keeps_float32(model, dataset, monkeypatch):
         load("int8")
     verdict = int8.add_int8(model, [dataset])
     assert verdict.passed
-    assert verdict.comparisons[0].int8_iou > 95
+    assert verdict.comparisons[0].rounded["water_iou"] > 95
     assert load("auto").precision == "int8"
     assert not np.array_equal(load("auto").run(scene(9)[0])[0], before)
     np.testing.assert_array_equal(load("f32").run(scene(9)[0])[0], before)
@@ -123,10 +123,13 @@ def test_a_network_that_loses_the_buoy_is_left_out(model, dataset, monkeypatch, 
 
 
 @pytest.mark.parametrize(
-    ("iou", "lost", "passed"), [(98.95, 0, True), (98.85, 0, False), (99.5, 1, False)]
+    ("iou", "false_water", "lost", "passed"),
+    [(98.95, 0.25, 0, True), (98.85, 0.2, 0, False), (99, 0.35, 0, False), (99.5, 0, 1, False)],
 )
-def test_the_rule(iou, lost, passed):
-    assert int8.Comparison("set", 99.0, iou, lost).passed == passed
+def test_the_rule(iou, false_water, lost, passed):
+    exact = {"water_iou": 99.0, "false_water": 0.2}
+    rounded = {"water_iou": iou, "false_water": false_water}
+    assert int8.Comparison("set", exact, rounded, lost).passed == passed
 
 
 def test_without_validation_labels_nothing_is_added(model, dataset):

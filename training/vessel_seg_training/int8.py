@@ -18,7 +18,9 @@ from vessel_seg_training.quantisation import quantise
 from vessel_seg_training.scores import WaterScores
 
 CALIBRATION_PICTURES = 160
-MAX_IOU_LOSS = 0.1
+TOLERANCE = 0.1
+"""Points by which water IoU may fall, and false water rise."""
+SHOWN = ("water_iou", "false_water", "ghosts")
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,16 @@ class Comparison:
     """Both networks on one data set's validation pictures."""
 
     name: str
-    float_iou: float
-    int8_iou: float
+    exact: dict[str, float]
+    rounded: dict[str, float]
     obstacles_lost: int
     """Small obstacles that float32 found in a picture, less those that int8 found in it."""
 
     @property
     def passed(self) -> bool:
-        return self.float_iou - self.int8_iou < MAX_IOU_LOSS and not self.obstacles_lost
+        fall = self.exact["water_iou"] - self.rounded["water_iou"]
+        rise = self.rounded["false_water"] - self.exact["false_water"]
+        return not (fall >= TOLERANCE or rise >= TOLERANCE or self.obstacles_lost)
 
 
 @dataclass(frozen=True)
@@ -48,14 +52,13 @@ class Verdict:
 
     def lines(self) -> Iterator[str]:
         for each in self.comparisons:
-            yield (
-                f"{each.name}: water IoU {each.float_iou:.2f} in float32, {each.int8_iou:.2f} in "
-                f"int8; small obstacles lost: {each.obstacles_lost}"
-            )
+            changes = (f"{key} {each.exact[key]:.2f} to {each.rounded[key]:.2f}" for key in SHOWN)
+            yield f"{each.name}: {', '.join(changes)}, small obstacles lost {each.obstacles_lost}"
         yield (
             "The model has an int8 network."
             if self.passed
-            else f"int8 is left out: it must lose under {MAX_IOU_LOSS} IoU, and no small obstacle."
+            else f"int8 is left out: it must keep water_iou and false_water within {TOLERANCE}, "
+            "and lose no small obstacle."
         )
 
 
@@ -94,5 +97,4 @@ def _compare(dataset: Dataset, *segmenters: Segmenter) -> Comparison:
             segmenter.reset()
             found.append(total.add(segmenter(image).mask, label).counts["small_found"])
         lost += max(0, found[0] - found[1])
-    float_iou, int8_iou = (total.result()["water_iou"] for total in totals)
-    return Comparison(dataset.name, float_iou, int8_iou, lost)
+    return Comparison(dataset.name, totals[0].result(), totals[1].result(), lost)
