@@ -95,16 +95,28 @@ def milliseconds(work: Callable[[], Iterable[object]]) -> tuple[float, float]:
     return (time.perf_counter() - wall) * 1e3 / count, (time.process_time() - cpu) * 1e3 / count
 
 
+def time_run(job: Job) -> tuple[float, float]:
+    """Wall and CPU time a frame, from the first result until all is written."""
+    marks: list[tuple[float, float]] = []
+
+    def mark() -> None:
+        marks.append((time.perf_counter(), time.process_time()))
+
+    frames = Run(job).execute(mark).frames
+    mark()
+    wall, cpu = np.subtract(marks[-1], marks[0]) * 1e3 / (frames - 1)
+    return wall, cpu
+
+
 def compare_stages(source: Path, scratch: Path) -> None:
     """Print each stage alone, and the whole run."""
     settings = load_settings(CONFIG)
     segmenter = Segmenter.from_settings(settings)
-    job = Job(source, scratch / "alone", settings, load_engine=lambda _: segmenter.engine)
+    job = Job(source, scratch / "alone", settings)
     job.output.mkdir(parents=True)
     frames = [replace(f, source=f.image) for f in islice(open_frames(source, settings), HELD)]
     pairs = [(frame, segmenter.process(frame)) for frame in frames]
     writers = ResultWriter(job.output), Movie(job)
-    whole = Run(replace(job, output=scratch / "whole"))
     stages = {
         "decoding": milliseconds(lambda: (f.image for f in open_frames(source, settings))),
         "inference": milliseconds(lambda: map(segmenter.process, frames)),
@@ -113,7 +125,7 @@ def compare_stages(source: Path, scratch: Path) -> None:
     for writer in writers:
         writer.close()
     slowest = max(wall for wall, _ in stages.values())
-    stages["run"] = milliseconds(lambda: range(whole.execute().frames))
+    stages["run"] = time_run(replace(job, output=scratch / "whole"))
     for name, (wall, cpu) in stages.items():
         print(f"  {name:10} {wall:6.1f} ms a frame ({cpu:.1f} ms of CPU)")
     print(f"  run / slowest stage: {stages['run'][0] / slowest:.2f}")

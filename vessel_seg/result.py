@@ -22,7 +22,7 @@ class Result:
     mask: Bytes = field(repr=False)
     """Class ids, the size of the image."""
     scene: Observation = field(repr=False)
-    """Shorelines, vessels and free space. Its grid and cloud are made when first asked for."""
+    """Shorelines, vessels and free space. Lines, grid and cloud are made when first asked for."""
     camera: Camera | None = field(default=None, repr=False)
     """The camera, at the size of the image."""
     pose: Pose | None = field(default=None, repr=False)

@@ -37,7 +37,15 @@ def test_stages_and_peers_are_timed_and_saved(bench, tmp_path, capsys):
     assert list(report["segmenter"]) == ["images only"]
     own = report["segmenter"]["images only"]
     assert own["calls"] == report["peers"]["peer.onnx"]["calls"] == 10
-    assert list(own["stages"]) == ["resize", "checks", "warp", "network", "mask", "scene"]
+    assert list(own["stages"]) == [
+        "resize",
+        "checks",
+        "warp",
+        "network",
+        "mask",
+        "scene",
+        "shorelines",
+    ]
     assert "x images only" in capsys.readouterr().out
     assert "--overwrite" in bench("frames -o out")
 

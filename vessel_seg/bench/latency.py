@@ -13,6 +13,7 @@ from vessel_seg.inference import Engine, open_engine
 from vessel_seg.result import Result
 from vessel_seg.segmenter import Segmenter
 from vessel_seg.settings import Settings
+from vessel_seg.stopwatch import Stopwatch
 
 CALLS_PER_TURN = 10
 
@@ -64,4 +65,12 @@ def _caller(
     settings: Settings, engine: Engine, clip: Clip, with_pose: bool
 ) -> Callable[[], object]:
     segmenter, frames = Segmenter.from_settings(settings, engine=engine), clip.play(with_pose)
-    return lambda: segmenter.process(next(frames))
+
+    def call() -> Result:
+        result, watch = segmenter.process(next(frames)), Stopwatch()
+        _ = result.shorelines
+        watch.lap("shorelines")
+        result.timings.update(watch.laps)
+        return result
+
+    return call

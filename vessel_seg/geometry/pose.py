@@ -90,8 +90,7 @@ class Pose:
 
     def interpolate(self, other: "Pose", fraction: float) -> "Pose":
         """The pose `fraction` of the way to `other`, by the shortest turn; it may extrapolate."""
-        turn = cv2.Rodrigues(self.matrix.T @ other.matrix)[0]
-        matrix = self.matrix @ cv2.Rodrigues(turn * fraction)[0]
+        matrix = turn_towards(self.matrix, other.matrix, fraction)
         if self.position is None or other.position is None:
             return Pose(matrix)
         return Pose(matrix, self.position + fraction * (other.position - self.position))
@@ -114,6 +113,26 @@ def rpy_matrix(roll: float, pitch: float, yaw: float) -> Floats:
     )
 
 
+def quaternion_matrix(x: float, y: float, z: float, w: float) -> Floats:
+    """The rotation of a quaternion of any length but zero."""
+    norm = math.hypot(x, y, z, w)
+    if norm < 1e-6:
+        raise InputError("A pose's quaternion is zero. Without an attitude, give no pose.")
+    x, y, z, w = x / norm, y / norm, z / norm, w / norm
+    return np.array(
+        [
+            [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],
+            [2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)],
+            [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)],
+        ]
+    )
+
+
+def turn_towards(start: Floats, end: Floats, fraction: float) -> Floats:
+    """The rotation matrix that lies `fraction` along the shortest turn between two others."""
+    return start @ cv2.Rodrigues(cv2.Rodrigues(start.T @ end)[0] * fraction)[0]
+
+
 def wrap_angle(angle: Angle) -> Angle:
     """The same direction, in [-pi, pi)."""
     return (angle + math.pi) % (2 * math.pi) - math.pi
@@ -126,12 +145,7 @@ def _components(value: Any, names: str) -> Any:
 def _rotation_matrix(values: Floats) -> Floats:
     # SciPy would do this, but takes half a second to import.
     if values.shape == (4,):
-        norm = math.sqrt(values @ values)
-        if norm < 1e-6:
-            raise InputError("A pose's quaternion is zero. Without an attitude, give no pose.")
-        x, y, z, w = (values / norm).tolist()
-        cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-        return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+        return quaternion_matrix(*values.tolist())
     if values.shape not in ((3, 3), (9,), (1, 3, 3)):
         raise InputError(
             "A pose's rotation is a SciPy Rotation, an xyzw quaternion or a 3x3 matrix; got the "

@@ -68,6 +68,27 @@ def compile_graph(graph: Any, floats: str, threads: int, streams: int = 1) -> An
     return _core().compile_model(graph, "CPU", options)
 
 
+class _Request:
+    """Runs a compiled graph on the caller's arrays, and into new ones, with no copy."""
+
+    def __init__(self, graph: Any, compiled: Any) -> None:
+        self._request = compiled.create_infer_request()
+        self._inputs = [(port.any_name, port.element_type.to_dtype()) for port in graph.inputs]
+        self._shapes = [tuple(port.shape) for port in compiled.outputs]
+        self.output_names = [port.any_name for port in graph.outputs]
+
+    def run(self, feed: Mapping[str, Any]) -> list[Planes]:
+        tensor = openvino().Tensor
+        for index, (name, kind) in enumerate(self._inputs):
+            array = np.require(feed[name], kind, "CW")
+            self._request.set_input_tensor(index, tensor(array, shared_memory=True))
+        outputs = [np.empty(shape, np.float32) for shape in self._shapes]
+        for index, array in enumerate(outputs):
+            self._request.set_output_tensor(index, tensor(array, shared_memory=True))
+        self._request.infer(share_outputs=True)
+        return outputs
+
+
 class CpuEngine(Engine):
     """A model compiled by OpenVINO, with requests for each frame that may be in flight."""
 
@@ -87,10 +108,12 @@ class CpuEngine(Engine):
         stages = [(graph, self.floats)]
         if self.floats != "f32" and (parts := sampling.split_off_warps(openvino(), graph)):
             stages = [(parts[0], "f32"), (parts[1], self.floats)]
-        compiled = [compile_graph(*stage, threads, streams) for stage in stages]
-        self._requests: SimpleQueue[list[Any]] = SimpleQueue()
-        for _ in range(min(streams, threads)):
-            self._requests.put([stage.create_infer_request() for stage in compiled])
+        compiled = [
+            (part, compile_graph(part, floats, threads, streams)) for part, floats in stages
+        ]
+        self._requests: SimpleQueue[list[_Request]] = SimpleQueue()
+        for _ in range(streams):
+            self._requests.put([_Request(*stage) for stage in compiled])
         # OpenVINO's Python binding deadlocks if two threads make a process's first call at once.
         self.run(np.zeros((*self.spec.size[::-1], 3), np.uint8))
 
@@ -99,9 +122,8 @@ class CpuEngine(Engine):
         *warps, network = requests = self._requests.get()
         try:
             for warp in warps:
-                warped = warp.infer(feed, share_inputs=True, share_outputs=True)
-                feed |= {port.any_name: values for port, values in warped.items()}
-            outputs = network.infer(feed, share_inputs=True).to_tuple()
+                feed |= zip(warp.output_names, warp.run(feed), strict=True)
+            outputs = network.run(feed)
         finally:
             self._requests.put(requests)
         return outputs[0], outputs[1] if self.spec.clip else None

@@ -63,10 +63,15 @@ class Engine(ABC):
         """The model file's two outputs, which the caller may keep, for some of its inputs."""
 
 
+def usable_cores() -> int:
+    """How many cores this process may run on."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
 def cpu_threads(settings: Settings, streams: int = 1) -> int:
     """How many threads the network gets, over all streams."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return settings.threads or min(cores or 1, max(MAX_DEFAULT_THREADS, streams))
+    return settings.threads or min(usable_cores(), max(MAX_DEFAULT_THREADS, streams))
 
 
 def open_engine(settings: Settings, streams: int = 1) -> Engine:

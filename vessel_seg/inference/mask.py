@@ -15,6 +15,8 @@ STEPS = 8
 """Log-odds are interpolated as bytes, with this many steps to the unit and zero at 127.5."""
 EVEN = 127
 """The highest byte that means no."""
+EVEN_AT = 127.499
+"""The hair under a half rounds even odds to `EVEN`."""
 SHORE_REACH = np.ones((5, 5), np.uint8)
 """Every shoreline passes through even odds. Within this window that is an edge, and no doubt."""
 _PROBABILITY = (255.5 / (1 + np.exp((127.5 - np.arange(256)) / STEPS))).astype(np.uint8)
@@ -26,7 +28,7 @@ class Decision:
     def __init__(self, log_odds: Planes, min_confidence: float) -> None:
         self.log_odds = log_odds
         self.water: Planes = log_odds[0]
-        self._odds = water, sky, vessel = [_as_bytes(plane) for plane in log_odds]
+        self._odds = water, sky, vessel = list(_as_bytes(log_odds))
         doubt = _doubt(self.water, min_confidence)
         # Later layers cover earlier ones.
         self._layers = [(VESSEL, vessel), (SKY, sky), (WATER, water)]
@@ -80,8 +82,8 @@ class Decision:
 
 
 def _as_bytes(log_odds: Planes) -> Bytes:
-    # The hair under a half sends even odds to 127, which is "no".
-    return cv2.addWeighted(log_odds, STEPS, log_odds, 0, 127.499, dtype=cv2.CV_8U)
+    rows = np.maximum(log_odds, -EVEN_AT / STEPS).reshape(-1, log_odds.shape[2])
+    return cv2.convertScaleAbs(rows, alpha=STEPS, beta=EVEN_AT).reshape(log_odds.shape)
 
 
 def _times(first: Bytes, second: Bytes) -> Bytes:

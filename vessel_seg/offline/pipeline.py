@@ -10,6 +10,7 @@ from vessel_seg.io.frames import open_frames
 from vessel_seg.io.output import prepare_output
 from vessel_seg.io.results import PRODUCTS, ResultWriter, check_results_folder, write_summary
 from vessel_seg.io.tally import Tally
+from vessel_seg.offline.cores import sharing_cores
 from vessel_seg.offline.job import Job
 from vessel_seg.offline.movie import Movie
 from vessel_seg.offline.stages import WriteBehind, read_ahead
@@ -66,11 +67,16 @@ class Run:
             yield replace(frame, source=image, message=None, camera=self._camera or frame.camera)
 
     def _segmented(self) -> Generator[tuple[PosedFrame, Result], None, None]:
-        engine = self.job.load_engine(self.job.settings)
-        self._summary.engine = engine.description
-        segmenter = Segmenter.from_settings(self.job.settings, engine=engine)
-        with closing(read_ahead(self._decoded())) as frames:
-            for frame in frames:
+        with ExitStack() as stack:
+            frames = stack.enter_context(closing(read_ahead(self._decoded())))
+            if (first := next(frames, None)) is None:
+                return
+            height, width = first.image.shape[:2]
+            settings = stack.enter_context(sharing_cores(self.job.settings, width * height))
+            engine = self.job.load_engine(settings)
+            self._summary.engine = engine.description
+            segmenter = Segmenter.from_settings(settings, engine=engine)
+            for frame in chain([first], frames):
                 result = segmenter.process(frame)
                 self._count(frame, result)
                 yield frame, result

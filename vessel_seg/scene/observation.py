@@ -8,7 +8,9 @@ import numpy as np
 from vessel_seg.classes import WATER
 from vessel_seg.geometry import Camera, Floats, Pose, to_water
 from vessel_seg.scene.arrays import Mask, is_solid, runs, subdivide
+from vessel_seg.scene.boundary import Boundary
 from vessel_seg.scene.free_space import FreeSpace, Grid, Scan
+from vessel_seg.scene.shoreline import simplify
 from vessel_seg.scene.vessels import Vessel
 from vessel_seg.settings import Settings
 
@@ -22,7 +24,6 @@ STEEPEST = 3.0
 class Observation:
     """Metres are in the level frame: origin at the camera, z up, x along `Pose.heading`."""
 
-    shorelines: list[Floats] = field(default_factory=list)
     vessels: list[Vessel] = field(default_factory=list)
     scan: Scan | None = None
     no_scan: str | None = None
@@ -35,9 +36,19 @@ class Observation:
     horizon_warning: str | None = None
     """Set while that error is large and lasting."""
     mask: Mask | None = field(default=None, repr=False)
+    boundary: Boundary | None = field(default=None, repr=False)
+    water: Floats | None = field(default=None, repr=False)
+    """The water's log-odds, at any resolution."""
     camera: Camera | None = None
     pose: Pose | None = None
     settings: Settings = field(default_factory=Settings, repr=False)
+
+    @cached_property
+    def shorelines(self) -> list[Floats]:
+        """(N, 2) polylines in pixels."""
+        if self.mask is None or self.boundary is None:
+            return []
+        return simplify(self.boundary, (self.mask.shape[1], self.mask.shape[0]), self.water)
 
     @cached_property
     def grid(self) -> Grid | None:

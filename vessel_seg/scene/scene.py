@@ -10,7 +10,6 @@ from vessel_seg.scene.boundary import Boundary, trace
 from vessel_seg.scene.free_space import BlindZoneMemory, sweep, trusted_range
 from vessel_seg.scene.horizon import HorizonCheck, horizon_error
 from vessel_seg.scene.observation import Observation
-from vessel_seg.scene.shoreline import simplify
 from vessel_seg.scene.vessels import Tracker
 from vessel_seg.scene.view import CIRCLE_MARGIN, Optics, View, directions, image_circle
 from vessel_seg.scene.viewpoint import Viewpoint
@@ -86,11 +85,16 @@ class Scene:
         if view.dark is not None:
             mask |= view.dark
         height = height_above_water(self._settings, pose)
-        seen = Observation(
-            mask=mask, camera=camera, pose=pose, height=height, settings=self._settings
-        )
         boundary = trace(mask, view.visible)
-        seen.shorelines = simplify(boundary, view.size, water)
+        seen = Observation(
+            height=height,
+            mask=mask,
+            boundary=boundary,
+            water=water,
+            camera=camera,
+            pose=pose,
+            settings=self._settings,
+        )
         viewpoint = None
         if self._optics is not None and pose is not None:
             known_fix = fix if self._settings.true_heading else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from vessel_seg.geometry import Floats, Pose, rpy_matrix
+from vessel_seg.geometry.pose import quaternion_matrix, turn_towards
 from vessel_seg.settings import Settings
 from vessel_seg.sync.imu import GRAVITY, ImuSample
 from vessel_seg.sync.mount import Mount, Sensor
@@ -180,8 +181,8 @@ class Locator:
 
 
 def _attitude(before: Sensor, after: Sensor, fraction: float) -> Floats:
-    start = Pose(before.attitude)
-    return (start.interpolate(Pose(after.attitude), fraction) if fraction else start).matrix
+    start = quaternion_matrix(*before.attitude)
+    return turn_towards(start, quaternion_matrix(*after.attitude), fraction) if fraction else start
 
 
 def _yaw(attitude: Floats) -> float:
