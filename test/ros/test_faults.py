@@ -178,7 +178,8 @@ def test_a_frame_that_comes_seconds_late_or_twice_gives_no_scan(peer):
 
 def test_a_frame_that_lay_waiting_in_a_suspended_node_gives_no_scan(peer):
     node = peer.spawn_node(**GEOMETRY)
-    peer.next_scan(OPEN_SEA)
+    for _ in range(3):  # The first image's transit includes discovery, and is not the usual one.
+        peer.next_scan(OPEN_SEA)
     node.send_signal(signal.SIGSTOP)
     peer.until(lambda: ") T " in Path(f"/proc/{node.pid}/stat").read_text())
     peer.sense(OPEN_SEA)

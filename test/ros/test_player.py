@@ -11,7 +11,7 @@ from sensor_msgs.msg import Image, Imu
 
 from vessel_seg.errors import InputError
 from vessel_seg.io.video import VideoWriter
-from vessel_seg.ros.player import open_source
+from vessel_seg.ros.recordings import open_source
 
 
 def test_a_ros_1_bag_feeds_a_node_without_remapping_and_loops_with_the_clock(peer, tmp_path):

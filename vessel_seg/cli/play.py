@@ -34,7 +34,8 @@ def play(
         raise InputError("--rate and --fps must be above 0, and under a million.")
     require_ros()
     from vessel_seg.ros.context import running_ros
-    from vessel_seg.ros.player import Player, open_source
+    from vessel_seg.ros.player import Player
+    from vessel_seg.ros.recordings import open_source
 
     opened = open_source(BAG if source == "demo" else Path(source).expanduser(), image_topic, fps)
     rules = [part for rule in remap or () for part in ("-r", rule)]

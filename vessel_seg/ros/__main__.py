@@ -22,12 +22,15 @@ def main() -> None:
 
 def _run() -> None:
     require_ros()
+    import cv2
     import rclpy
 
     from vessel_seg.ros.context import running_ros
     from vessel_seg.ros.logs import RosHandler
     from vessel_seg.ros.node import SegmenterNode
 
+    # OpenCV's idle threads spin, on the cores that the network needs.
+    cv2.setNumThreads(1)
     with running_ros(sys.argv):
         node = SegmenterNode()
         logger = logging.getLogger("vessel_seg")

@@ -9,7 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from vessel_seg.ros.health import ERROR, OK, Finding
-from vessel_seg.ros.outputs import create_publisher
+from vessel_seg.ros.publishing import create_publisher, full_name
 
 GRACE_S = 1.5
 """Discovery takes a moment, so nothing is logged as missing before this."""
@@ -23,8 +23,8 @@ class Diagnostics:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._name = f"{node.get_namespace()}/{node.get_name()}".lstrip("/")
-        self._publisher = create_publisher(node, DiagnosticArray, "/diagnostics", 10)
+        self._name = full_name(node)
+        self._publisher = create_publisher(node, DiagnosticArray, "/diagnostics")
         self.restart()
 
     def restart(self) -> None:

@@ -26,13 +26,7 @@ class _Closed(CallbackGroup):
         return False
 
 
-CLOSED = _Closed()
-
-
-def hide_from_executor(*entities: Any) -> None:
-    """Keep subscriptions or QoS event handlers out of the executor's wait set."""
-    for entity in entities:
-        entity.callback_group = CLOSED
+_CLOSED = _Closed()
 
 
 class Intake(Waitable):
@@ -52,7 +46,8 @@ class Intake(Waitable):
         self._transits_ns: dict[Any, deque[int]] = {}
 
     def add(self, subscription: Any, urgent: bool) -> None:
-        hide_from_executor(subscription, *subscription.event_handlers)
+        for entity in (subscription, *subscription.event_handlers):
+            entity.callback_group = _CLOSED
         (self._urgent if urgent else self._patient).append(subscription)
         self._transits_ns[subscription] = deque(maxlen=USUAL_OVER)
 

@@ -1,6 +1,5 @@
 """The output topics. A message is only made when its topic has a subscriber."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -16,8 +15,8 @@ from vessel_seg.io.drawing import draw_overlay
 from vessel_seg.result import Result
 from vessel_seg.rig import Merged
 from vessel_seg.ros import detections, markers, messages
-from vessel_seg.ros.intake import hide_from_executor
 from vessel_seg.ros.optional import tf2_msgs, vision_msgs
+from vessel_seg.ros.publishing import Topics, create_publisher
 from vessel_seg.scene import Observation
 from vessel_seg.settings import Settings
 from vessel_seg.sync import PosedFrame
@@ -39,38 +38,8 @@ if vision_msgs:
     CAMERA_TOPICS["vessels"] = vision_msgs.Detection2DArray
     CAMERA_TOPICS["vessels_3d"] = vision_msgs.Detection3DArray
 
-DEPTH = 10
-DEPTHS = {"points": 2, "vessel_fixes": 100}
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 JPEG_OPTIONS = (cv2.IMWRITE_JPEG_QUALITY, 85)
-
-
-def create_publisher(node: Node, kind: Any, topic: str, qos: QoSProfile | int) -> Any:
-    """A reliable publisher. Its QoS events are not waited on, which would slow every wake-up."""
-    publisher = node.create_publisher(kind, topic, qos)
-    hide_from_executor(*publisher.event_handlers)
-    return publisher
-
-
-class Topics:
-    """The publishers of one camera, or of a rig as a whole."""
-
-    def __init__(self, node: Node, camera: str, types: dict[str, Any]) -> None:
-        prefix = f"~/{camera}/" if camera else "~/"
-        self.publishers = {
-            name: create_publisher(node, kind, prefix + name, DEPTHS.get(name, DEPTH))
-            for name, kind in types.items()
-        }
-        owner = f"{node.get_namespace()}/{node.get_name()}".lstrip("/")
-        self.level_frame = "_".join(filter(None, (owner, camera, "level")))
-
-    def wanted(self, name: str) -> bool:
-        return name in self.publishers and self.publishers[name].get_subscription_count() > 0
-
-    def send(self, name: str, make: Callable[[], Any]) -> None:
-        """Publish what `make` gives, unless that is None."""
-        if self.wanted(name) and (message := make()) is not None:
-            self.publishers[name].publish(message)
 
 
 class Outputs:

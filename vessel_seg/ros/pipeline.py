@@ -40,7 +40,8 @@ class Pipeline:
         model.reset()
         outputs.labels(model.settings)
         cameras = {name: segmenter.settings for name, segmenter in self.segmenters.items()}
-        threads = min(len(cameras), cpu_threads(model.settings, len(cameras)))
+        # One more than the network has, so that no core idles while a thread waits for Python.
+        threads = min(len(cameras), cpu_threads(model.settings, len(cameras)) + 1)
         self.workers = Workers(list(cameras), self._work, threads)
         self.inputs = Inputs(node, cameras, outputs.level_frames, self.workers.put)
 
