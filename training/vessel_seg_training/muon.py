@@ -21,7 +21,7 @@ class Muon(torch.optim.AdamW):
     def step(self, closure: Any = None) -> None:
         for group in self.param_groups:
             for weight in group["params"]:
-                if weight.grad is not None and weight.ndim > 1 and min(weight.shape[:2]) > 16:
+                if weight.grad is not None and _mixes(weight):
                     self._move(weight, weight.grad, group)
                     weight.grad = None
         super().step()
@@ -35,6 +35,11 @@ class Muon(torch.optim.AdamW):
         weight.mul_(1 - group["lr"] * group["weight_decay"])
         length = group["lr"] * ADAM_STEP * max(direction.shape) ** 0.5
         weight.sub_(direction.reshape(weight.shape), alpha=length)
+
+
+def _mixes(weight: Tensor) -> bool:
+    """Depthwise kernels, and the narrow first and last layers of 2D networks, are left to AdamW."""
+    return weight.ndim == 5 or (weight.ndim > 1 and min(weight.shape[:2]) > 16)
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
