@@ -108,5 +108,6 @@ def _check_reachable(address: str) -> None:
         socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
     except OSError as error:
         raise InputError(
-            f"No Ray cluster answers at {address} ({error}). Start one with `ray start --head`."
+            f"No Ray cluster answers at {address} ({error}). Start one with "
+            "`ray start --head --disable-usage-stats`."
         ) from error

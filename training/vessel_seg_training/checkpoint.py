@@ -9,6 +9,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from vessel_seg.errors import InputError, check_format_version
+from vessel_seg.io import write_atomically
 from vessel_seg_training.models import StreamingNet, build
 
 FORMAT_VERSION = 1
@@ -19,9 +20,7 @@ def write_tensors(path: Path, tensors: dict[str, Tensor], header: dict[str, Any]
     plain = {name: t.detach().cpu().contiguous().clone() for name, t in tensors.items()}
     metadata = {"vessel_seg": json.dumps({"format_version": FORMAT_VERSION, **header})}
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_bytes(save(plain, metadata))
-    partial.replace(path)
+    write_atomically(path, save(plain, metadata))
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:

@@ -1,11 +1,11 @@
 """Lets a `Segmenter` run a torch network or a checkpoint, with no export."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
 
-from vessel_seg import inference
 from vessel_seg.errors import InputError
 from vessel_seg.inference import Engine, Planes, model_file
 from vessel_seg.settings import Settings
@@ -32,10 +32,8 @@ class TorchEngine(Engine):
         return outputs[0].cpu().numpy(), outputs[1] if self.spec.clip else None
 
 
-def open_engine(settings: Settings) -> Engine:
-    """The engine for the settings' model, be it a `.safetensors` checkpoint or an ONNX file."""
-    if settings.model is None or settings.model.suffix != ".safetensors":
-        return inference.open_engine(settings)
+def open_checkpoint(path: Path, settings: Settings) -> Engine:
+    """The engine of a `.safetensors` checkpoint, on the settings' device."""
     from vessel_seg_training.checkpoint import load_model
 
     if settings.device == "tensorrt" or settings.precision not in ("auto", "f32"):
@@ -43,4 +41,4 @@ def open_engine(settings: Settings) -> Engine:
     on_gpu = settings.device != "cpu" and torch.cuda.is_available()
     if settings.device == "cuda" and not on_gpu:
         raise InputError("device is cuda, but torch finds no GPU. Set device to cpu.")
-    return TorchEngine(load_model(settings.model).to("cuda" if on_gpu else "cpu"))
+    return TorchEngine(load_model(path).to("cuda" if on_gpu else "cpu"))

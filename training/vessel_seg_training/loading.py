@@ -10,5 +10,5 @@ def open_any_engine(settings: Settings) -> inference.Engine:
     if settings.model is None or settings.model.suffix != ".safetensors":
         return inference.open_engine(settings)
     with needs_extra("train"):
-        from vessel_seg_training.engine import open_engine
-    return open_engine(settings)
+        from vessel_seg_training.engine import open_checkpoint
+    return open_checkpoint(settings.model, settings)

@@ -7,7 +7,7 @@ and world frames follow REP 103, with z up.
 from vessel_seg.geometry.arrays import Floats
 from vessel_seg.geometry.camera import Camera, cell_centres, rescale
 from vessel_seg.geometry.geodetic import Fix
-from vessel_seg.geometry.plane import elevation, plane_homography, to_water, warp_grid, warp_rays
+from vessel_seg.geometry.plane import elevation, to_water, warp_grid, warp_rays
 from vessel_seg.geometry.pose import OPTICAL_IN_BODY, Pose, rpy_matrix, wrap_angle
 
 __all__ = [
@@ -18,7 +18,6 @@ __all__ = [
     "Pose",
     "cell_centres",
     "elevation",
-    "plane_homography",
     "rescale",
     "rpy_matrix",
     "to_water",

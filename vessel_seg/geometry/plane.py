@@ -33,15 +33,6 @@ def elevation(camera: Camera, pose: Pose, size: tuple[int, int]) -> Floats:
     return np.arcsin(np.clip(sine, -1, 1)).reshape(size[::-1])
 
 
-def plane_homography(camera: Camera, earlier: Pose, current: Pose, height: float | None) -> Floats:
-    """3x3: takes the water's pixels in the current frame to the earlier one, distortion aside.
-
-    `height` is the current camera's. Without it, or without positions, it is the rotation alone.
-    """
-    on_water = current.matrix - np.outer(_parallax(earlier, current, height), current.matrix[2])
-    return camera.k @ earlier.matrix.T @ on_water @ np.linalg.inv(camera.k)
-
-
 def warp_grid(
     camera: Camera, earlier: Pose, current: Pose, height: float | None, size: tuple[int, int]
 ) -> Floats:

@@ -14,8 +14,8 @@ torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")
 
 from vessel_seg_training.checkpoint import save_model
-from vessel_seg_training.engine import open_engine
 from vessel_seg_training.export import export
+from vessel_seg_training.loading import open_any_engine
 from vessel_seg_training.models import ARCHITECTURES, build
 
 SMALLER = {
@@ -58,7 +58,7 @@ def untrained(architecture):
 
 
 def on_cpu(model):
-    return open_engine(Settings(model=model, device="cpu", precision="f32", threads=1))
+    return open_any_engine(Settings(model=model, device="cpu", precision="f32", threads=1))
 
 
 def on_onnxruntime(model):

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from vessel_seg.geometry import Floats
 from vessel_seg_training.simulator.world.parts import Shape
 
-Floats = NDArray[np.floating]
 CARD = np.array([(-0.5, 0, 0), (0.5, 0, 0), (-0.5, 0, 1), (0.5, 0, 1)], np.float32)
 """An upright square, as a triangle strip."""
 
