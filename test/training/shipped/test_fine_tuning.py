@@ -13,8 +13,9 @@ from vessel_seg_training.checkpoint import load_model
 from vessel_seg_training.datasets import Dataset, Record, open_dataset
 from vessel_seg_training.engine import TorchEngine
 from vessel_seg_training.labels import WATER_ONLY
-from vessel_seg_training.shipped.fine_tuning import REPLAY, SHIPPED_WEIGHTS, Outcome, fine_tune
+from vessel_seg_training.shipped.fine_tuning import SHIPPED_WEIGHTS, Outcome, fine_tune
 from vessel_seg_training.shipped.holdout import hold_out
+from vessel_seg_training.shipped.rehearsal import REPLAY
 
 
 def frames(count):

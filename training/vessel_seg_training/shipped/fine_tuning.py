@@ -7,42 +7,38 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from vessel_seg.errors import InputError
 from vessel_seg.settings import Settings
 from vessel_seg_training import distributed
-from vessel_seg_training.augmentation import Augmentation
 from vessel_seg_training.checkpoint import load_model, save_model
 from vessel_seg_training.curves import plot_curves
 from vessel_seg_training.datasets import Dataset, open_dataset
 from vessel_seg_training.engine import TorchEngine
 from vessel_seg_training.evaluation import ModelMethod, dataset_source, evaluate
 from vessel_seg_training.export import export
-from vessel_seg_training.losses import segmentation_loss
 from vessel_seg_training.models.waterline import Waterline
-from vessel_seg_training.shipped.bank import Bank, fingerprint, load_pictures
-from vessel_seg_training.shipped.frame_stage import frame_batches
+from vessel_seg_training.shipped.bank import fingerprint, load_pictures
 from vessel_seg_training.shipped.holdout import hold_out
 from vessel_seg_training.shipped.output import MODEL, WEIGHTS, Report, claim
 from vessel_seg_training.shipped.recipe import Stage
-from vessel_seg_training.trainer import Batch, fit
+from vessel_seg_training.shipped.rehearsal import rehearsing_batches, rehearsing_loss
+from vessel_seg_training.trainer import fit
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
-REPLAY = Path(__file__).with_name("replay")
-"""Simulated pictures of other waters, for each platform, that are rehearsed beside the user's."""
-REPLAY_SHARE = 0.3
 STAGE = Stage(
     steps=500,
     minutes=8,
     batch=8,
     learning_rate=2e-4,
-    rate_factors={"frame.stem": 0.3, "frame.stages": 0.3},
+    rate_factors={"frame.stem": 0, "frame.stages.0": 0, "frame.stages": 0.3},
     warmup=0.05,
     clip_norm=1,
     average=0.98,
 )
-AUGMENTATION = Augmentation(flood=0.04, bank=0.04, paste=(0.35, 0.1))
+KEPT_CHANGE = 0.5
+"""The result lies this far from the original weights towards the trained ones. The first half of
+the way holds nearly all that is learned, and the second most of what is forgotten."""
 FALSE_WATER_SLACK = 0.05
 """Percentage points by which false water may rise in a model that counts as better."""
 
@@ -99,29 +95,27 @@ def fine_tune(
     if not isinstance(original, Waterline):
         raise InputError(f"{start} is a {original.spec.architecture}; only a waterline fine-tunes.")
     device = distributed.default_device()
-    own, replay = load_pictures(training.records), open_dataset(REPLAY / platform).records
-    bank = Bank.of([(own, 1 - REPLAY_SHARE), (load_pictures(replay), REPLAY_SHARE)], device)
+    own = load_pictures(training.records)
     claim(out, stage=stage.model_dump(), start=start.resolve(), data=fingerprint(own))
 
     net = copy.deepcopy(original).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     net.memory.requires_grad_(False)
-    batches = frame_batches(bank, stage.batch, net.spec.size, AUGMENTATION)
-    curves = fit(net, batches, _loss, stage, out / "frames", report=partial(report, "frames"))
+    batches = rehearsing_batches(own, platform, stage.batch, net.spec.size, device)
+    loss = partial(rehearsing_loss, copy.deepcopy(net).requires_grad_(False))
+    curves = fit(net, batches, loss, stage, out / "frames", report=partial(report, "frames"))
     if distributed.rank() > 0:
         return None
     sources = (*original.spec.training_data, dataset.name)
     net.cpu().spec = original.spec.model_copy(update={"training_data": sources})
+    with torch.no_grad():
+        for tuned, first in zip(net.parameters(), original.parameters(), strict=True):
+            tuned.lerp_(first, 1 - KEPT_CHANGE)
     before, after = (_scores(each, validation, settings) for each in (original, net))
     outcome = Outcome(before, after, len(validation), out / MODEL)
     save_model(net if outcome.better else original, out / WEIGHTS)
     export(net if outcome.better else original, out / MODEL)
     plot_curves(curves, out / "frames" / "curves.png")
     return outcome
-
-
-def _loss(net: Waterline, batch: Batch) -> dict[str, Tensor]:
-    """The batch statistics stay those of all waters: a few frames would overwrite them."""
-    return segmentation_loss(net.frame.eval()(batch["image"])[0], batch["label"])
 
 
 def _scores(net: Waterline, dataset: Dataset, settings: Settings) -> dict[str, float]:
