@@ -43,7 +43,7 @@ def values_in(mask: Bytes) -> set[int]:
 def read_mask(path: Path) -> Bytes:
     """A mask file as class ids; a black-and-white one comes back as 0 and 255."""
     image = open_mask(path)
-    if image.format == "JPEG" and 0 < np.max(image) < WHITE // 2:
+    if image.format == "JPEG" and 0 < np.array(image).max() < WHITE // 2:
         raise InputError(f"The mask {path} is a JPEG, which does not keep class ids. Use PNG.")
     if image.mode == "P":
         return _from_palette(image, path)
