@@ -123,13 +123,18 @@ def test_a_network_that_loses_the_buoy_is_left_out(model, dataset, monkeypatch, 
 
 
 @pytest.mark.parametrize(
-    ("iou", "false_water", "lost", "passed"),
-    [(98.95, 0.25, 0, True), (98.85, 0.2, 0, False), (99, 0.35, 0, False), (99.5, 0, 1, False)],
+    ("changes", "lost", "passed"),
+    [
+        ({"water_iou": 98.95, "false_water": 0.25, "pasted": 89}, 0, True),
+        ({"water_iou": 98.85}, 0, False),
+        ({"false_water": 0.35}, 0, False),
+        ({"pasted": 88}, 0, False),
+        ({"water_iou": 99.5}, 1, False),
+    ],
 )
-def test_the_rule(iou, false_water, lost, passed):
-    exact = {"water_iou": 99.0, "false_water": 0.2}
-    rounded = {"water_iou": iou, "false_water": false_water}
-    assert int8.Comparison("set", exact, rounded, lost).passed == passed
+def test_the_rule(changes, lost, passed):
+    exact = {"water_iou": 99.0, "false_water": 0.2, "pasted": 90}
+    assert int8.Comparison("set", exact, exact | changes, lost).passed == passed
 
 
 def test_without_validation_labels_nothing_is_added(model, dataset):

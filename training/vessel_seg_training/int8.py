@@ -10,17 +10,21 @@ import numpy as np
 import onnx
 
 from vessel_seg import InputError, Segmenter
-from vessel_seg.inference import model_file
+from vessel_seg.inference import Bytes, model_file
 from vessel_seg.inference.image import shrink
 from vessel_seg.io.output import write_atomically
 from vessel_seg_training.datasets import Dataset, Record
+from vessel_seg_training.evaluation.pasted import paste_objects
+from vessel_seg_training.labels import SOLID, WATER_ONLY
 from vessel_seg_training.quantisation import quantise
 from vessel_seg_training.scores import WaterScores
 
 CALIBRATION_PICTURES = 160
 TOLERANCE = 0.1
 """Points by which water IoU may fall, and false water rise."""
-SHOWN = ("water_iou", "false_water", "ghosts")
+PASTED_TOLERANCE = 1.5
+"""The same for the share of pasted objects found. Those at even odds tip either way."""
+SHOWN = ("water_iou", "false_water", "ghosts", "pasted")
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,8 @@ class Comparison:
     def passed(self) -> bool:
         fall = self.exact["water_iou"] - self.rounded["water_iou"]
         rise = self.rounded["false_water"] - self.exact["false_water"]
-        return not (fall >= TOLERANCE or rise >= TOLERANCE or self.obstacles_lost)
+        faded = self.exact["pasted"] - self.rounded["pasted"] >= PASTED_TOLERANCE
+        return not (fall >= TOLERANCE or rise >= TOLERANCE or faded or self.obstacles_lost)
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ class Verdict:
             "The model has an int8 network."
             if self.passed
             else f"int8 is left out: it must keep water_iou and false_water within {TOLERANCE}, "
-            "and lose no small obstacle."
+            f"pasted within {PASTED_TOLERANCE}, and lose no small obstacle."
         )
 
 
@@ -90,11 +95,31 @@ def _spread(records: list[Record], count: int) -> list[Record]:
 
 
 def _compare(dataset: Dataset, *segmenters: Segmenter) -> Comparison:
-    totals, lost = (WaterScores(), WaterScores()), 0
-    for record in dataset:
-        image, label, found = record.image(), np.asarray(record.label()), []
-        for segmenter, total in zip(segmenters, totals, strict=True):
-            segmenter.reset()
-            found.append(total.add(segmenter(image).mask, label).counts["small_found"])
-        lost += max(0, found[0] - found[1])
-    return Comparison(dataset.name, totals[0].result(), totals[1].result(), lost)
+    """Real small obstacles are few, so each picture is also shown with some pasted on."""
+    plain, pasted = (WaterScores(), WaterScores()), (WaterScores(), WaterScores())
+    lost = 0
+    for seed, record in enumerate(dataset):
+        image, label = record.image(), np.asarray(record.label())
+        exact, rounded = _obstacles_found(segmenters, plain, image, label)
+        lost += max(0, exact - rounded)
+        littered = paste_objects(image, label, np.random.default_rng(seed))
+        truth = np.full(image.shape[:2], WATER_ONLY, np.uint8)
+        for thing in littered.objects:
+            truth[thing] = SOLID
+        _obstacles_found(segmenters, pasted, littered.image, truth)
+    scores = (
+        own.result() | {"pasted": more.result()["small_obstacles"]}
+        for own, more in zip(plain, pasted, strict=True)
+    )
+    return Comparison(dataset.name, next(scores), next(scores), lost)
+
+
+def _obstacles_found(
+    segmenters: Sequence[Segmenter], totals: Sequence[WaterScores], image: Bytes, label: Bytes
+) -> list[int]:
+    """Add a picture to each segmenter's scores, and count the small obstacles that it found."""
+    found = []
+    for segmenter, total in zip(segmenters, totals, strict=True):
+        segmenter.reset()
+        found.append(total.add(segmenter(image).mask, label).counts["small_found"])
+    return found

@@ -24,6 +24,8 @@ MIN_CHANNELS = 32
 """A convolution with fewer on either side reads the image or gives the answer, and stays."""
 MIN_SPAN = 0.25
 """No channel's range is below this share of the median: it may wake on another kind of picture."""
+HEADROOM = 1.5
+"""A bright buoy drives channels past what calm pictures do, and clipping would fade it."""
 PATCHES = 96
 DAMPING = 0.01
 STEP = 0.5
@@ -109,9 +111,9 @@ def _calibrate(model: onnx.ModelProto, layers: list[_Layer], images: Iterable[By
 
 def _in_int8(layer: _Layer) -> tuple[list[Any], dict[str, Any]]:
     """The nodes that take a convolution's place, and their constants."""
-    span = layer.high - layer.low
+    span = HEADROOM * (layer.high - layer.low)
     step = np.maximum(span, max(MIN_SPAN * float(np.median(span)), 1e-6)) / 255
-    zero = np.rint(-layer.low / step)
+    zero = np.rint(-HEADROOM * layer.low / step)
     steps, zeros = (np.repeat(values, layer.weights[0, 0].size) for values in (step, zero))
     patches = np.concatenate(layer.patches) / steps
     exact = layer.weights.reshape(len(layer.weights), -1) * steps

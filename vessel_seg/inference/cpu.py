@@ -80,7 +80,7 @@ class _Request:
     def run(self, feed: Mapping[str, Any]) -> list[Planes]:
         tensor = openvino().Tensor
         for index, (name, kind) in enumerate(self._inputs):
-            array = np.require(feed[name], kind, "CW")
+            array = np.require(feed[name], kind, ("C", "W"))
             self._request.set_input_tensor(index, tensor(array, shared_memory=True))
         outputs = [np.empty(shape, np.float32) for shape in self._shapes]
         for index, array in enumerate(outputs):
