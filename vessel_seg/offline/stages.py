@@ -1,24 +1,26 @@
-"""Threads that overlap the stages of a run. Their queues are short, so memory stays flat."""
+"""Threads that overlap the stages of a run. Their queues are short, so memory stays flat.
 
-import os
-import sys
+They give way to the segmenter, whose frames cannot be done side by side.
+"""
+
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from itertools import islice
 from typing import Any, TypeVar
+
+from vessel_seg.background import background_thread
 
 T = TypeVar("T")
 
 DEPTH = 4
-NICENESS = 8
 
 
 def read_ahead(items: Iterable[T]) -> Generator[T, None, None]:
     """Iterate on another thread, a few items ahead. Its exception is raised here, in turn."""
     iterator = iter(items)
-    pool = _helper("read")
+    pool = background_thread("read")
     try:
         ahead = deque(pool.submit(_take, iterator) for _ in range(DEPTH))
         while taken := ahead.popleft().result():
@@ -26,12 +28,6 @@ def read_ahead(items: Iterable[T]) -> Generator[T, None, None]:
             yield taken.pop()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _helper(name: str) -> ThreadPoolExecutor:
-    """A thread that gives way to the segmenter, whose frames cannot be done side by side."""
-    # Only on Linux is niceness a thread's own.
-    return ThreadPoolExecutor(1, name, os.nice if sys.platform == "linux" else None, (NICENESS,))
 
 
 def _take(iterator: Iterator[T]) -> list[T]:
@@ -43,7 +39,7 @@ class WriteBehind:
 
     def __init__(self, write: Callable[..., None], close: Callable[[], None]) -> None:
         self._write, self._close = write, close
-        self._pool = _helper("write")
+        self._pool = background_thread("write")
         self._pending: deque[Future[None]] = deque()
         self._failed = threading.Event()
 

@@ -5,6 +5,7 @@ import time
 
 from rclpy.node import Node
 
+from vessel_seg.background import background_thread
 from vessel_seg.errors import InputError
 from vessel_seg.inference.engine import cpu_threads
 from vessel_seg.result import Result
@@ -25,7 +26,12 @@ logger = logging.getLogger(__name__)
 
 def load_model(settings: Settings) -> Segmenter | Rig:
     """A segmenter, or a rig if the settings name cameras."""
-    return Rig(settings) if settings.cameras else Segmenter.from_settings(settings)
+    if not settings.cameras:
+        return Segmenter.from_settings(settings)
+    # The network's threads start here. If one kept the interpreter's holder from a core, every
+    # other camera would wait too.
+    with background_thread("load") as loader:
+        return loader.submit(Rig, settings).result()
 
 
 class Pipeline:
@@ -40,8 +46,8 @@ class Pipeline:
         model.reset()
         outputs.labels(model.settings)
         cameras = {name: segmenter.settings for name, segmenter in self.segmenters.items()}
-        # One more than the network has, so that no core idles while a thread waits for Python.
-        threads = min(len(cameras), cpu_threads(model.settings, len(cameras)) + 1)
+        # Each of the network's threads has its next frame waiting, so that no core idles.
+        threads = min(len(cameras), 2 * cpu_threads(model.settings, len(cameras)))
         self.workers = Workers(list(cameras), self._work, threads)
         self.inputs = Inputs(node, cameras, outputs.level_frames, self.workers.put)
 
