@@ -133,6 +133,17 @@ def test_the_mount_comes_from_tf_and_tf_learns_the_level_frame(peer, odom, paren
     assert (placed.header.frame_id, placed.child_frame_id) == (parent, scan.header.frame_id)
 
 
+@needs_tf
+def test_a_static_transform_that_is_not_latched_is_heard(peer):
+    mount = TransformStamped(header=header(0, "base_link"), child_frame_id="camera_optical")
+    mount.transform.rotation = messages.rotation(rpy_matrix(*MOUNT) @ OPTICAL_IN_BODY)
+    peer.start(camera_height=sea.HEIGHT)
+    peer.send("/tf_static", tf2_msgs.TFMessage(transforms=[mount]))
+    peer.until(peer.publishers["/tf_static"].get_subscription_count)
+    peer.send("/tf_static", tf2_msgs.TFMessage(transforms=[mount]))
+    assert sea.reading(peer.next_scan(HARBOUR), -20) == pytest.approx(9.6, abs=0.5)
+
+
 def test_nothing_is_made_for_a_topic_without_subscribers(peer, monkeypatch):
     made = []
 

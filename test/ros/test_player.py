@@ -50,6 +50,17 @@ def test_a_video_keeps_its_own_times(tmp_path):
     assert np.diff(stamps(image for _, _, image in records)).tolist() == [40_000_000] * 2
 
 
+def test_a_leap_of_the_recording_s_clock_is_not_waited_out(ros):
+    from vessel_seg.ros.player import Player
+
+    class Leaping(list):
+        types, aliases = {"imu": Imu}, {}
+
+    player = Player(Leaping([("imu", 0, Imu()), ("imu", voyage.T0, Imu())]), rate=1)
+    assert player.play_once() == 2
+    player.destroy_node()
+
+
 def test_a_missing_input_or_camera_is_named(tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         open_source(tmp_path / "nothing", None, 10)

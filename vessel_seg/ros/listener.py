@@ -99,8 +99,11 @@ class Listener:
         profiles = [p.qos_profile for p in self.publishers if p.topic_type == type_name(kind)]
         reliable = all(p.reliability != ReliabilityPolicy.BEST_EFFORT for p in profiles)
         # A calibration may be published once and latched. A latched image or pose is stale.
-        kept = {p.durability for p in profiles} == {DurabilityPolicy.TRANSIENT_LOCAL}
-        return _Terms(topic, kind, reliable, self._latched or (kind is CameraInfo and kept))
+        kept = [p.durability == DurabilityPolicy.TRANSIENT_LOCAL for p in profiles]
+        latched = kind is CameraInfo and bool(kept) and all(kept)
+        if self._latched:  # A bridge or a converted bag may offer static transforms unlatched.
+            latched = any(kept) or not kept
+        return _Terms(topic, kind, reliable, latched)
 
     def _subscribe(self, terms: _Terms, qos: QoSProfile) -> Any:
         if message_filters is None:
