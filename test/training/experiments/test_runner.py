@@ -50,6 +50,15 @@ def test_the_report_needs_only_the_small_files(tmp_path):
     assert results(tmp_path / "a") == results(tmp_path / "b")
 
 
+def test_a_run_opens_after_its_scale_has_changed_or_gained_a_setting(tmp_path):
+    run_experiment(toy(tmp_path), only=["*-1"])
+    run = json.loads((tmp_path / "run.json").read_text())
+    (tmp_path / "run.json").write_text(json.dumps(run | {"config": {}}))
+    assert write_report(toy(tmp_path, 4)).summary == {"total": 1}
+    assert results(tmp_path)["config"] == {"count": 3}
+    assert run_experiment(toy(tmp_path)).summary == {"total": 5}
+
+
 def test_refuses_to_mix_runs_or_to_write_among_other_files(tmp_path):
     out = tmp_path / "out"
     run_experiment(toy(out))

@@ -14,12 +14,14 @@ import shutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
+from pydantic import ValidationError
 
 from vessel_seg.cluster import run_jobs
 from vessel_seg.errors import InputError, MissingExtraError
@@ -73,12 +75,15 @@ def run_experiment(
 
 
 def write_report(experiment: Experiment[Any]) -> Report:
-    """Write `results.json`, the tables and the figures from the jobs that have finished."""
-    path = experiment.out / RUN
-    run = read_json(path) if path.exists() else {}
+    """Write `results.json`, the tables and the figures from the jobs that have finished.
+
+    The config is the run's own, so a run still opens when its scale has since been changed.
+    """
+    run = _stored_run(experiment)
     if "data" not in run:
         raise InputError(f"{experiment.out} holds no run of an experiment to report on.")
-    check_same_run(experiment.out, run, _identity(experiment) | {"source": run.get("source")})
+    check_same_run(experiment.out, run, {"experiment": type(experiment).__name__})
+    experiment = replace(experiment, config=experiment.config_type.model_validate(run["config"]))
     paths = {name: _result_path(experiment, name) for name in experiment.jobs(run["data"])}
     jobs = {name: read_json(path) for name, path in paths.items() if path.exists()}
     missing = [name for name in paths if name not in jobs]
@@ -99,7 +104,7 @@ def _prepared(experiment: Experiment[Any]) -> Json:
         raise InputError(f"The data lies inside {experiment.out}. Choose another output folder.")
     if not path.exists() and experiment.out.exists() and any(experiment.out.iterdir()):
         raise InputError(f"{experiment.out} holds other files. Choose a new or empty folder.")
-    run, wanted = read_json(path) if path.exists() else {}, _identity(experiment)
+    run, wanted = _stored_run(experiment), _identity(experiment)
     if "data" in run:
         check_same_run(experiment.out, run, wanted)
         return run["data"]
@@ -109,6 +114,19 @@ def _prepared(experiment: Experiment[Any]) -> Json:
     write_json(path, wanted)
     write_json(path, {**wanted, "data": experiment.prepare()})
     return read_json(path)["data"]
+
+
+def _stored_run(experiment: Experiment[Any]) -> Json:
+    """`run.json`, if there is one. A setting that it lacks had its default."""
+    path = experiment.out / RUN
+    run = read_json(path) if path.exists() else {}
+    if run.get("experiment") == type(experiment).__name__:
+        try:
+            config = experiment.config_type.model_validate(run.get("config"))
+        except ValidationError as error:
+            raise InputError(f"The config in {path} cannot be used: {error}") from None
+        run["config"] = config.model_dump(mode="json")
+    return run
 
 
 def _identity(experiment: Experiment[Any]) -> Json:
