@@ -16,7 +16,7 @@ def experiment(
         Path | None, typer.Option(help="Labelled videos. Without it, they are simulated.")
     ] = None,
     scale: Annotated[
-        str, typer.Option(help="smoke (two minutes), small (hours on a CPU) or paper (a GPU).")
+        str, typer.Option(help="smoke (two minutes), small (an hour on a CPU) or paper (a GPU).")
     ] = "smoke",
     config: Annotated[
         Path | None, typer.Option(help="A YAML file with values that replace the scale's.")

@@ -8,7 +8,7 @@ from vessel_seg.classes import WATER
 from vessel_seg.errors import InputError
 from vessel_seg_training.export import export
 from vessel_seg_training.models import Past, build
-from vessel_seg_training.models.clip import align
+from vessel_seg_training.models.clip import ClipInput, align
 from vessel_seg_training.models.memory import cell_centres
 
 SIZE = (64, 32)
@@ -45,6 +45,20 @@ def test_alignment_undoes_a_shift_and_the_newest_frame_fills_the_rest():
     assert torch.allclose(aligned[:, 0], newest, atol=1e-4)
 
 
+def test_a_standardised_clip_keeps_no_cast_and_no_trace_of_other_clips():
+    clips, standardise = torch.rand(2, 3, 3, 8, 8) / 2, ClipInput(standardise=True)
+    tinted = clips[:1] + torch.tensor([0.5, 0.2, 0]).view(3, 1, 1)
+    torch.testing.assert_close(standardise(tinted), standardise(clips)[:3])
+    assert not standardise(torch.ones_like(clips)).any()
+
+
+@pytest.mark.parametrize("levels", [4, 6])
+def test_the_side_heads_fit_any_depth(levels):
+    net = tiny("unet3d", levels=levels, pose_outputs=3, pose_width=8, flow="flownet")
+    shapes = [x.shape for x in net.multitask(torch.rand(2, 3, 3, 32, 64))]
+    assert shapes == [(2, 3, 32, 64), (2, 3, 3), (2, 2, 2, 32, 64)]
+
+
 def test_an_empty_slot_repeats_the_frame_after_it():
     image, memory = torch.ones(1, 3, 32, 64), torch.zeros(1, 2, 3, 32, 64)
     memory[:, 0] = 0.5
@@ -56,7 +70,7 @@ def test_an_empty_slot_repeats_the_frame_after_it():
     ("name", "options"),
     [
         ("unet3d", {"pose_outputs": 3, "flow": "flownet"}),
-        ("unet3d", {"aligned": True, "flow": "unet"}),
+        ("unet3d", {"aligned": True, "flow": "unet", "levels": 4, "standardise": True}),
         ("mask2former", {"pose_outputs": 3}),
     ],
 )

@@ -3,15 +3,16 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from vessel_seg.classes import OBSTACLE, VESSEL
 from vessel_seg.errors import InputError
 from vessel_seg.inference.spec import ClipRule, ModelSpec
-from vessel_seg_training.models.base import Past, Step, StreamingNet
+from vessel_seg_training.models.base import Normalise, Past, Step, StreamingNet
 from vessel_seg_training.models.memory import warp
 
 STRIDE = 32
+LEAST_CONTRAST = 0.02
 
 
 def align(clip: Tensor, grid: Tensor) -> Tensor:
@@ -30,6 +31,25 @@ def grid_size(size: tuple[int, int]) -> tuple[int, int]:
     """Width and height of the warp's grid for frames of `size`. The warp is smooth."""
     step = 4 if max(size) <= 128 else 16
     return size[0] // step, size[1] // step
+
+
+class ClipInput(nn.Module):
+    """(B, T, 3, H, W) clips as (B * T, 3, H, W) input.
+
+    `standardise` takes out each clip's own colour and contrast, in place of ImageNet's. A short
+    training then need not learn that water comes in every colour.
+    """
+
+    def __init__(self, standardise: bool) -> None:
+        super().__init__()
+        self.normalise = None if standardise else Normalise()
+
+    def forward(self, clip: Tensor) -> Tensor:
+        if self.normalise:
+            return self.normalise(clip.flatten(0, 1))
+        centred = clip - clip.mean((1, 3, 4), keepdim=True)
+        contrast = centred.square().mean((1, 2, 3, 4), keepdim=True).sqrt()
+        return (centred / (contrast + LEAST_CONTRAST)).flatten(0, 1)
 
 
 class ClipNet(StreamingNet):

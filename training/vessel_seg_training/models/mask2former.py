@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from transformers import Mask2FormerConfig, Mask2FormerModel, ResNetConfig
 
-from vessel_seg_training.models.base import Normalise, resize
-from vessel_seg_training.models.clip import ClipNet
+from vessel_seg_training.models.base import resize
+from vessel_seg_training.models.clip import ClipInput, ClipNet
 from vessel_seg_training.models.memory import cell_centres
 
 LEVELS = 3
@@ -47,6 +47,7 @@ class VideoMask2Former(ClipNet):
         size: tuple[int, int] = (384, 256),
         frames: int = 5,
         interval: float = 0.125,
+        standardise: bool = False,
         zoom: int = 1,
         pose_outputs: int = 0,
         backbone: dict[str, Any] | None = None,
@@ -57,6 +58,7 @@ class VideoMask2Former(ClipNet):
             size,
             frames,
             interval,
+            standardise=standardise,
             zoom=zoom,
             pose_outputs=pose_outputs,
             backbone=backbone,
@@ -67,7 +69,7 @@ class VideoMask2Former(ClipNet):
         config.backbone_config = ResNetConfig(**(backbone or {}), out_features=STAGES)
         hidden = config.hidden_dim
         self.input_size = (size[1] * zoom, size[0] * zoom)
-        self.normalise = Normalise()
+        self.input = ClipInput(standardise)
         self.model = Mask2FormerModel(config)
         self.model.pixel_level_module.decoder.encoder.get_reference_points = _reference_points
         self.classify = nn.Linear(hidden, 2)
@@ -84,7 +86,7 @@ class VideoMask2Former(ClipNet):
 
     def queries(self, clip: Tensor) -> Queries:
         """Run the whole network on a (B, T, 3, H, W) clip."""
-        images = resize(self.normalise(clip.flatten(0, 1)), self.input_size)
+        images = resize(self.input(clip), self.input_size)
         pixels = self.model.pixel_level_module(images)
         module = self.model.transformer_module
         levels = [

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from vessel_seg_training.models.base import Normalise
-from vessel_seg_training.models.clip import STRIDE, ClipNet
+from vessel_seg_training.models.clip import ClipInput, ClipNet
 from vessel_seg_training.models.flow import FlowHead
 from vessel_seg_training.models.volume import Decoder, DoubleConv
 
 LEVELS = 6
 LATENT_LENGTH = 1000
+POSE_WIDTH = 256
 VESSEL_PRIOR = 0.02
 
 
@@ -30,7 +30,7 @@ class Outputs(NamedTuple):
 
 
 class UNet3d(ClipNet):
-    """Six levels of `width` to 32 x `width` channels; 64 gives the thesis's Table 4.3.
+    """`levels` levels, whose channels double from `width`. The defaults are the thesis's Table 4.3.
 
     `aligned` warps the earlier frames onto the newest. `pose_outputs` and `flow` add heads that
     only training uses.
@@ -42,10 +42,13 @@ class UNet3d(ClipNet):
         pretrained: bool = False,
         size: tuple[int, int] = (384, 256),
         width: int = 64,
+        levels: int = LEVELS,
         frames: int = 5,
         interval: float = 0.125,
+        standardise: bool = False,
         aligned: bool = False,
         pose_outputs: int = 0,
+        pose_width: int = POSE_WIDTH,
         flow: Literal["unet", "flownet"] | None = None,
         matching: bool = True,
     ) -> None:
@@ -56,19 +59,22 @@ class UNet3d(ClipNet):
             interval,
             aligned,
             width=width,
+            levels=levels,
+            standardise=standardise,
             aligned=aligned,
             pose_outputs=pose_outputs,
+            pose_width=pose_width,
             flow=flow,
             matching=matching,
         )
-        widths = [width << level for level in range(LEVELS)]
-        self.normalise = Normalise()
+        widths = [width << level for level in range(levels)]
+        self.input = ClipInput(standardise)
         self.encoder = nn.ModuleList(DoubleConv(a, b, frames) for a, b in pairwise([3, *widths]))
         self.decoder = Decoder(widths, 1, frames)
         self.decoder.start_at(math.log(VESSEL_PRIOR / (1 - VESSEL_PRIOR)))
         # The heads come last, so that one seed gives every variant the same U-Net.
-        latent = widths[-1] * frames * (size[0] // STRIDE) * (size[1] // STRIDE)
-        self.pose = PoseHead(latent, frames, pose_outputs) if pose_outputs else None
+        latent = widths[-1] * frames * size[0] * size[1] // 4 ** (levels - 1)
+        self.pose = PoseHead(latent, pose_width, frames, pose_outputs) if pose_outputs else None
         self.flow = FlowHead(flow, widths, frames, matching) if flow else None
 
     def vessel_logits(self, clip: Tensor) -> Tensor:
@@ -84,7 +90,7 @@ class UNet3d(ClipNet):
         )
 
     def _encode(self, clip: Tensor) -> list[Tensor]:
-        x = self.normalise(clip.flatten(0, 1)).contiguous(memory_format=torch.channels_last)
+        x = self.input(clip).contiguous(memory_format=torch.channels_last)
         features: list[Tensor] = []
         for block in self.encoder:
             x = block(F.max_pool2d(x, 2) if features else x)
@@ -98,12 +104,12 @@ class UNet3d(ClipNet):
 class PoseHead(nn.Module):
     """A feed-forward network on the flattened latent, averaged down to at most 1000 values."""
 
-    def __init__(self, latent: int, frames: int, outputs: int) -> None:
+    def __init__(self, latent: int, width: int, frames: int, outputs: int) -> None:
         super().__init__()
         self.frames, self.latent = frames, latent
         self.window = math.ceil(latent / LATENT_LENGTH)
         self.layers = nn.Sequential(
-            nn.Linear(latent // self.window, 256), nn.ReLU(), nn.Linear(256, frames * outputs)
+            nn.Linear(latent // self.window, width), nn.ReLU(), nn.Linear(width, frames * outputs)
         )
 
     def forward(self, z: Tensor) -> Tensor:

@@ -4,7 +4,12 @@ torch = pytest.importorskip("torch")
 
 from vessel_seg_training.datasets.camera_motion import COLUMNS
 from vessel_seg_training.experiments.catalogue import load_config
-from vessel_seg_training.experiments.multitask.losses import mask_losses, posenet_loss
+from vessel_seg_training.experiments.multitask.losses import (
+    endpoint_error,
+    field_error,
+    mask_losses,
+    posenet_loss,
+)
 from vessel_seg_training.experiments.multitask.query_loss import query_losses, vessel_masks
 
 
@@ -22,6 +27,12 @@ def test_posenet_loss_sums_the_norms_and_scales_only_the_quaternion():
     assert posenet_loss(predicted[:, :3], rows, "angular").item() == pytest.approx(0.1)
     assert posenet_loss(predicted[:, :6], rows, "velocities").item() == pytest.approx(5.1)
     assert posenet_loss(predicted, rows, "all").item() == pytest.approx(7.1)
+
+
+def test_the_endpoint_error_is_a_pixel_s_and_equation_4_12_the_whole_field_s():
+    flow = torch.tensor([3.0, 4]).view(2, 1, 1).expand(1, 4, 2, 5, 5)
+    assert endpoint_error(0 * flow, flow).item() == pytest.approx(5)
+    assert field_error(0 * flow, flow).item() == pytest.approx(50)
 
 
 def queries_for(instances):

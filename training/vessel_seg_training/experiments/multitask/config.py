@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from vessel_seg_training.experiments.base import Config
 from vessel_seg_training.models.clip import STRIDE
+from vessel_seg_training.models.unet3d import LEVELS, POSE_WIDTH
 from vessel_seg_training.schedule import Schedule
 
 Side = Annotated[int, Field(gt=0, le=4096, multiple_of=STRIDE)]
@@ -32,6 +33,8 @@ class UNetRecipe(Recipe):
     """The 3D U-Net, and the weights of equation 4.5."""
 
     width: PositiveInt
+    levels: Annotated[int, Field(ge=4, le=LEVELS)] = LEVELS
+    pose_width: PositiveInt = POSE_WIDTH
     dice_weight: NonNegativeFloat = 1.0
     pose_weight: NonNegativeFloat = 0.5
     flow_weight: NonNegativeFloat = 0.5
@@ -58,6 +61,8 @@ class MultitaskConfig(Config):
     size: tuple[Side, Side]
     frames: Annotated[int, Field(ge=2, le=32)] = 5
     stride: PositiveInt = 3
+    standardise: bool = False
+    """Whether the networks take out each clip's colour and contrast."""
     test_clips: PositiveInt = 100
     runs: Annotated[int, Field(gt=0, le=100)] = 4
     folds: Several = 5

@@ -56,6 +56,11 @@ def mask_losses(logits: Tensor, truth: Tensor, known: Tensor) -> tuple[Tensor, T
     return cross_entropy / known.sum().clamp(min=1), dice_loss(logits.sigmoid(), truth, known)
 
 
+def field_error(predicted: Tensor, flow: Tensor) -> Tensor:
+    """Equation 4.12: the norm of the difference of two whole flows, for each clip."""
+    return (predicted - flow).flatten(1).norm(dim=1)
+
+
 def endpoint_error(predicted: Tensor, flow: Tensor) -> Tensor:
     """The mean distance between two (B, T, 2, H, W) flows, for each clip."""
     return ((predicted - flow).square().sum(2) + 1e-8).sqrt().flatten(1).mean(1)

@@ -23,7 +23,7 @@ class Variant(NamedTuple):
     flow: Literal["unet", "flownet"] | None = None
     matching: bool = True
     thesis_recipe: bool = False
-    """One clip a step, SGD, and the flow's squared error."""
+    """One clip a step, SGD, and equation 4.12."""
     one_clip: bool = False
     """Of that recipe, the batch alone."""
 

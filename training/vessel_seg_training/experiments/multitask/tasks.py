@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from vessel_seg_training.experiments.multitask import losses
 from vessel_seg_training.experiments.multitask.config import MultitaskConfig, Recipe
@@ -27,6 +26,11 @@ class Prediction(NamedTuple):
     """For each clip, its (N, T, H, W) masks and their confidence, if they were asked for."""
 
 
+def _clip_options(variant: Variant, config: MultitaskConfig, interval: float) -> dict[str, Any]:
+    shared = config.model_dump(include={"size", "frames", "standardise"})
+    return shared | {"interval": interval, "pose_outputs": losses.pose_outputs(variant.pose)}
+
+
 class UNetTask:
     """The 3D U-Net in one of its variants."""
 
@@ -41,12 +45,9 @@ class UNetTask:
     def network(self, interval: float) -> StreamingNet:
         return build(
             "unet3d",
-            size=self.config.size,
-            frames=self.config.frames,
-            interval=interval,
-            width=self.config.unet.width,
+            **_clip_options(self.variant, self.config, interval),
+            **self.config.unet.model_dump(include={"width", "levels", "pose_width"}),
             aligned=self.variant.alignment is not None,
-            pose_outputs=losses.pose_outputs(self.variant.pose),
             flow=self.variant.flow,
             matching=self.variant.matching,
         )
@@ -62,7 +63,7 @@ class UNetTask:
             error = losses.posenet_loss(pose, batch["motion"], variant.pose)
             terms["pose_loss"] = weights.pose_weight * error
         if variant.flow:
-            measure = F.mse_loss if variant.thesis_recipe else losses.endpoint_error
+            measure = losses.field_error if variant.thesis_recipe else losses.endpoint_error
             terms["flow_loss"] = weights.flow_weight * measure(flow, batch["flow"]).mean()
         return terms
 
@@ -82,10 +83,7 @@ class QueryTask:
     def network(self, interval: float) -> StreamingNet:
         net = build(
             "mask2former",
-            size=self.config.size,
-            frames=self.config.frames,
-            interval=interval,
-            pose_outputs=losses.pose_outputs(self.variant.pose),
+            **_clip_options(self.variant, self.config, interval),
             **self.recipe.model_dump(include={"zoom", "backbone", "transformer"}),
         )
         if self.recipe.weights:

@@ -1,10 +1,11 @@
-# The paper's networks at their full size, on a budget for two cores: AdamW for a few hundred
-# steps, on many short sequences.
-simulated: {sequences: 100, frames: 21, size: [320, 240]}
+# The paper's networks at their full width, on a budget for one core: small pictures, many short
+# sequences, and AdamW for few steps.
+simulated: {sequences: 100, frames: 14, size: [160, 120]}
+size: [96, 96]
 seeds: 3
-batch: 8
+batch: 4
 schedule:
-  steps: 300
+  steps: 150
   learning_rate: 0.003
   rate_factors: {model.segformer: 0.33} # At the full rate, SegFormer's encoder stalls.
   weight_decay: 0.01
@@ -12,4 +13,5 @@ schedule:
   clip_norm: 1
   report_every: 25
   validate_every: 150
-sam_frames: 40
+sam_frames: 10
+timed_frames: 50
