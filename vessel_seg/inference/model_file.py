@@ -60,6 +60,9 @@ def check_onnx_file(path: Path) -> Path:
         raise InputError(f"The model {path} is not a file. Give the path of an .onnx file.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 30} GB for a model.")
+    with path.open("rb") as file:
+        if file.read(1) != b"\x08":  # The tag of ir_version, which every ONNX model starts with.
+            raise InputError(f"{path} cannot be read as an ONNX model: it is of another kind.")
     return path
 
 
