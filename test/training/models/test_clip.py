@@ -107,6 +107,12 @@ def test_one_seed_gives_every_variant_the_same_u_net():
     assert all(torch.equal(tensor, headed[name]) for name, tensor in plain.items())
 
 
+def test_every_seed_starts_a_narrow_u_net_that_can_say_vessel():
+    for seed in range(16):
+        torch.manual_seed(seed)
+        assert build("unet3d", size=SIZE, width=2, levels=4).decoder.out.weight.max() > 0
+
+
 def test_refuses_a_size_that_does_not_halve_five_times():
     with pytest.raises(InputError, match="multiples of 32"):
         build("unet3d", size=(100, 64))

@@ -48,9 +48,14 @@ class Decoder(nn.Module):
         self.out = nn.Conv2d(widths[0], outputs, 1)
 
     def start_at(self, value: float) -> None:
-        """Set the output's bias."""
+        """Set the output's bias, and see that the output can rise above it.
+
+        Its inputs are rectified, so it cannot when every weight is negative, as is likely with few.
+        """
         with torch.no_grad():
             self.get_parameter("out.bias").fill_(value)
+            weight = self.out.weight
+            weight.copy_(torch.where((weight < 0).all(), -weight, weight))
 
     def forward(self, features: Sequence[Tensor]) -> Tensor:
         x = features[-1]
