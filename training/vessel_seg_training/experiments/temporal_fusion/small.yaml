@@ -7,7 +7,11 @@ batch: 4
 schedule:
   steps: 150
   learning_rate: 0.003
-  rate_factors: {model.segformer: 0.33} # At the full rate, SegFormer's encoder stalls.
+  rate_factors:
+    alignment.offset: 0.003 # At the full rate, the offsets leave the picture and never return.
+    alignment: 0.1
+    frame.st: 0.1 # The shipped architecture's stem and stages. At the full rate, it loses 6 points.
+    model.segformer: 0.33 # At the full rate, SegFormer's encoder stalls.
   weight_decay: 0.01
   warmup: 0.1
   clip_norm: 1
