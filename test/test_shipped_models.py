@@ -31,7 +31,7 @@ def test_a_file_is_small_and_never_saw_the_set_that_stands_for_new_water(platfor
 
 @pytest.mark.parametrize(
     ("name", "iou", "false_water"),
-    [("mastr1325", 98.8, 0.5), ("usvinland", 95, 2.0), ("dasha", 89, 7.5)],
+    [("mastr1325", 99, 0.5), ("usvinland", 96, 1.5), ("dasha", 91.5, 5.5)],
 )
 def test_water_scores(shared_data, segmenter, name, iou, false_water):
     scores = WaterScores()

@@ -15,7 +15,7 @@ SOLID_WEIGHT = 0.5
 EDGE_WEIGHT = 4.0
 SMALL_WEIGHT = 12.0
 VESSEL_WEIGHT = 1.5
-GHOST_WEIGHT = 0.004
+GHOST_WEIGHT = 0.007
 """What a cell of open water costs when it holds a ghost, however few its pixels."""
 GHOST_CELL = 32
 
@@ -44,7 +44,8 @@ def pixel_weights(label: Tensor) -> Tensor:
     water = (label == WATER_ONLY).float()[:, None]
     solid = ((label & WATER_ONLY) == 0).float()[:, None]
     edge = (_box_mean(water, 7) > 0) & (_box_mean(solid, 7) > 0)
-    small = solid * (2 * _box_mean(water, 25) - 1).clamp(min=0) ** 2
+    around = torch.maximum(_box_mean(water, 25), _box_mean(water, 49) - 0.08)
+    small = solid * (2 * around - 1).clamp(min=0) ** 2
     weights = (1 + SOLID_WEIGHT * solid + EDGE_WEIGHT * edge + SMALL_WEIGHT * small)[:, 0]
     return (weights + VESSEL_WEIGHT * (label == VESSEL_ONLY)) * (label != ANY)
 

@@ -38,16 +38,16 @@ def paste(
     index = chance.weighted(torch.where(sprites.label == VESSEL_ONLY, vessels, 1.0), count)
     paint, alpha = _draw(chance, sprites, index, columns - foot_x, rows - foot_y, side)
     lighting = (image[..., ::8, ::8].mean(dim=(1, 2, 3), keepdim=True) / 0.5).clamp(0.2, 1.2)
-    paint = paint * lighting ** chance.uniform(0, 1, count, 1, 1, 1)
+    paint = paint * lighting ** chance.uniform(-0.5, 1, count, 1, 1, 1).relu()
     above = (rows <= foot_y)[:, None]
     body = alpha * above
-    opacity = chance.uniform(0.7, 1.3, count, 1, 1, 1).clamp(max=1)
+    opacity = chance.uniform(0.8, 1.6, count, 1, 1, 1).clamp(max=1)
     contrast = ((paint - under).abs().amax(dim=1, keepdim=True) * body).sum((2, 3), keepdim=True)
     area = body.sum(dim=(2, 3), keepdim=True)
     visible = contrast * opacity > LEAST_CONTRAST * area.clamp(min=LEAST_AREA)
     visible &= water.flatten(1).any(dim=1)[:, None, None, None]
     gloss = (
-        chance.uniform(-0.25, 0.65, count, 1, 1, 1).relu() * (under_label == WATER_ONLY)[:, None]
+        chance.uniform(-0.35, 0.55, count, 1, 1, 1).relu() * (under_label == WATER_ONLY)[:, None]
     )
     cover = alpha * visible * torch.where(above, opacity, gloss)
     result = under.lerp(paint * torch.where(above, 1.0, 0.7), cover)
@@ -67,15 +67,15 @@ def _draw(
     shape = (count, 1, 1)
     aspect = sprites.aspect[index].view(shape)
     smallest = torch.where(sprites.label[index].view(shape) == VESSEL_ONLY, 9.0, 3.5)
-    extent = smallest * (side * 0.5 / smallest) ** (chance.uniform(0, 1, *shape) ** 1.5)
+    extent = smallest * (side * 0.5 / smallest) ** (chance.uniform(0, 1, *shape) ** 1.1)
     tall = (extent * aspect.sqrt()).clamp(2.5, side * 0.6)
     wide = (tall / aspect).clamp(2.0, side * 0.95)
-    ripple = chance.normal(1.0, count, side, 1) * chance.uniform(0, 0.15, *shape) * (down > 0)
+    ripple = chance.normal(1.0, count, side, 1) * chance.uniform(0.03, 0.17, *shape) * (down > 0)
     lean = chance.normal(0.06, *shape) * down.abs()
     x = (right + lean) / wide * 2 * chance.sign(*shape) + ripple
     y = (1 - ((down - 0.5).abs() + 0.1) / tall * 2 + ripple).expand_as(x)
     rgba = sprites.rgba[index] / 255
     rgba = torch.cat([rgba[:, :3] * rgba[:, 3:], rgba[:, 3:]], dim=1)
     rgba = F.grid_sample(rgba, torch.stack([x, y], dim=-1), align_corners=False)
-    rgba = rgba.lerp(F.avg_pool2d(rgba, 3, 1, 1), chance.uniform(0.1, 0.8, count, 1, 1, 1))
+    rgba = rgba.lerp(F.avg_pool2d(rgba, 3, 1, 1), chance.uniform(0, 0.7, count, 1, 1, 1))
     return rgba[:, :3] / rgba[:, 3:].clamp(min=1e-3), rgba[:, 3:]

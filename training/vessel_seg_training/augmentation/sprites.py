@@ -45,15 +45,17 @@ def _invent(rng: np.random.Generator, picture: NDArray[np.uint8]) -> Sprite:
     cv2.fillPoly(alpha, [(_outline(rng) * (SIDE - 1)).astype(np.int32)], 255, cv2.LINE_AA)
     y, x = np.mgrid[-1 : 1 : SIDE * 1j, -1 : 1 : SIDE * 1j]
     paint = np.ones((SIDE, SIDE, 1)) * _colour(rng)
-    if rng.random() < 0.35:
+    plain = rng.random() < 0.35
+    if not plain and rng.random() < 0.45:
         paint[np.sin(rng.uniform(1.5, 7) * y + rng.normal() * x + rng.uniform(0, 6)) > 0] = _colour(
             rng
         )
-    if rng.random() < 0.25:
+    if not plain and rng.random() < 0.3:
         top, left = rng.integers(picture.shape[0] // 2), rng.integers(picture.shape[1] // 2)
         paint = (paint + 2 * cv2.resize(picture[top:, left:][:SIDE, :SIDE], (SIDE, SIDE))) / 3
     grain = cv2.resize(rng.normal(size=(rng.integers(3, 16),) * 2), (SIDE, SIDE))
-    light = 1 + rng.normal(0, 0.25) * x - rng.uniform(0, 0.4) * y + rng.uniform(0, 0.2) * grain
+    grain *= 0 if plain else rng.uniform(0, 0.2)
+    light = 1 + rng.normal(0, 0.2) * x - rng.uniform(0, 0.35) * y + grain
     light = light if rng.random() < 0.85 else np.ones_like(light)
     rgb = np.clip(paint * light[..., None], 0, 255).astype(np.uint8)
     return np.dstack([rgb, alpha]), float(np.exp(rng.normal(-0.15, 0.6))), OBSTACLE_ONLY
@@ -75,8 +77,11 @@ def _outline(rng: np.random.Generator) -> NDArray[np.float64]:
 
 
 def _colour(rng: np.random.Generator) -> NDArray[np.float64]:
-    saturation = rng.uniform(0.5, 1) if rng.random() < 0.55 else rng.uniform(0, 0.35)
-    hsv = np.array([[[rng.uniform(0, 360), saturation, rng.uniform(0.03, 1.15)]]], np.float32)
+    """Paint of any hue, or something as drab as wood, rock or a bird."""
+    painted = rng.random() < 0.68
+    saturation = rng.uniform(0.25, 1) if painted else rng.uniform(0, 0.3)
+    value = rng.uniform(0.3 if painted else 0.03, 1.1)
+    hsv = np.array([[[rng.uniform(0, 360), saturation, value]]], np.float32)
     return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)[0, 0] * 255.0
 
 

@@ -1,34 +1,36 @@
-# The boat model's main stage. Start it from the warmup's weights.
-size: [384, 256]
+# The boat model's main stage, on pictures of three quarters the size. Start it from the warmup's.
+size: [288, 192]
 data:
-  mastr1325: 21
+  mastr1325: 11
   usvinland: 21
-  tampere: 2
-  vessels: 4
-  water_*: 15
-  ships_*: 3
+  tampere: 3
+  vessels_mastr1325: 8
+  vessels_usvinland: 2
+  vessels_ships_*: 5
+  vessels_water_*: 7
+  water_*: 14
+  ships_*: 1
   sim_boat: 13
   sim_ashore: 3
-  sim_drone*: 3
-  seagull: 1
-  aerial_flood: 2
-  dry_*: 5
+  sim_drone*: 1
+  aerial_flood: 3
+  dry_*: 7
   land_*: 1
-simulated:
-  - {platform: boat, scenes: 100, share: 6, antialias: 1}
 validation: [mastr1325, usvinland, tampere, dasha]
-augmentation: {flood: 0.05, bank: 0.08, paste: [0.55, 0.3, 0.15], glare: 0.05}
+augmentation:
+  {roll: 0.25, flood: 0.06, bank: 0.08, wall: 0.12, paste: [0.55, 0.35, 0.2], vessels: 2, glare: 0.08}
 frames:
-  steps: 4241
-  batch: 8
+  steps: 2927
+  batch: 16
+  optimiser: muon
   learning_rate: 0.003
-  rate_factors: {frame.stem: 0.08, frame.stages: 0.08}
+  rate_factors: {frame.stem: 0, frame.stages.0: 0, frame.stages: 0.13}
   weight_decay: 0.02
-  warmup: 0.01
+  warmup: 0.02
   decay: linear
+  final_factor: 0.3
   clip_norm: 2
-  average: 0.995
-  report_every: 200
-  validate_every: 800
-  seed: 1
-memory: {steps: 40, batch: 4, learning_rate: 0.04, warmup: 0.05, clip_norm: 1, report_every: 10}
+  average: 0.99
+  report_every: 100
+  validate_every: 500
+  seed: 3

@@ -6,7 +6,7 @@ data:
   aerial_flood: 7
   land_*: 6
   water_*: 10
-  vessels: 5
+  vessels_*: 5
   sim_boat: 4
   dry_*: 2
 augmentation:

@@ -6,7 +6,7 @@ data:
   mastr1325: 10
   usvinland: 15
   tampere: 3
-  vessels: 20
+  vessels_*: 20
   sim_*: 22
   aerial_flood: 12
   dry_*: 9

@@ -4,7 +4,7 @@ data:
   mastr1325: 22
   usvinland: 22
   tampere: 4
-  vessels: 3
+  vessels_*: 3
   sim_boat: 22
   sim_ashore: 6
   aerial_flood: 5
