@@ -36,9 +36,6 @@ STAGE = Stage(
     clip_norm=1,
     average=0.98,
 )
-KEPT_CHANGE = 0.5
-"""The result lies this far from the original weights towards the trained ones. The first half of
-the way holds nearly all that is learned, and the second most of what is forgotten."""
 FALSE_WATER_SLACK = 0.05
 """Percentage points by which false water may rise in a model that counts as better."""
 
@@ -107,9 +104,6 @@ def fine_tune(
         return None
     sources = (*original.spec.training_data, dataset.name)
     net.cpu().spec = original.spec.model_copy(update={"training_data": sources})
-    with torch.no_grad():
-        for tuned, first in zip(net.parameters(), original.parameters(), strict=True):
-            tuned.lerp_(first, 1 - KEPT_CHANGE)
     before, after = (_scores(each, validation, settings) for each in (original, net))
     outcome = Outcome(before, after, len(validation), out / MODEL)
     save_model(net if outcome.better else original, out / WEIGHTS)
