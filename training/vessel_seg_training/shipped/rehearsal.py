@@ -20,8 +20,10 @@ REPLAY = Path(__file__).with_name("replay")
 REPLAY_EVERY = 4
 """Every fourth picture of a batch is one of them."""
 REHEARSAL_WEIGHT = 4.0
-OWN = Augmentation(roll=0.15, flood=0.15, bank=0.03, wall=0.04, shade=0.08, paste=(0.35, 0.1))
-OTHER = Augmentation(flood=0.3, paste=(0.6, 0.3))
+PASTE = (0.6, 0.55, 0.5, 0.45, 0.4)
+"""As many objects as the boat model last trained on, or it learns that they are rarer."""
+OWN = Augmentation(roll=0.15, flood=0.15, bank=0.03, wall=0.04, shade=0.08, paste=PASTE)
+OTHER = Augmentation(flood=0.3, paste=PASTE)
 
 
 def rehearsing_batches(
