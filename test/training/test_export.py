@@ -11,9 +11,9 @@ from vessel_seg.inference import ModelSpec, open_engine
 torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")
 
-from vessel_seg_training import engine
 from vessel_seg_training.checkpoint import save_model
 from vessel_seg_training.export import export, log_odds
+from vessel_seg_training.loading import open_any_engine
 from vessel_seg_training.models import Step, StreamingNet, build
 
 
@@ -71,4 +71,4 @@ def test_the_command_writes_a_model_and_overwrites_nothing(tmp_path, monkeypatch
 
 def test_a_checkpoint_never_falls_back_to_another_device():
     with pytest.raises(InputError, match="Export it"):
-        engine.open_engine(Settings(model="net.safetensors", device="tensorrt"))
+        open_any_engine(Settings(model="net.safetensors", device="tensorrt"))
