@@ -48,8 +48,8 @@ def find_instances(mask: Mask, visible: Mask | None) -> list[Instance]:
         truncated = min(x, y, mask.shape[1] - x - width, mask.shape[0] - y - height) == 0
         found = Instance((x, y, width, height), area, contour[:, 0], truncated)
         part = area < MAX_FLECK * mask.size or _hangs_over(found, instances)
-        afloat = WATER in mask[max(0, y - 2) : y + height + 2, max(0, x - 2) : x + width + 2]
-        if area >= MIN_AREA and (afloat or not part):
+        around = mask[max(0, y - 2) : y + height + 2, max(0, x - 2) : x + width + 2]
+        if area >= MIN_AREA and (not part or WATER in around):
             instances.append(found)
     return instances
 
