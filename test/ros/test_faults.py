@@ -176,9 +176,10 @@ def test_a_frame_that_comes_seconds_late_or_twice_gives_no_scan(peer):
     assert len(set(stamps(peer.scans))) == len(peer.scans)
 
 
-def test_a_frame_that_lay_waiting_in_a_suspended_node_gives_no_scan(peer):
+@pytest.mark.parametrize("frames_before", [0, 3])
+def test_a_frame_that_lay_waiting_in_a_suspended_node_gives_no_scan(peer, frames_before):
     node = peer.spawn_node(**GEOMETRY)
-    for _ in range(3):  # The first image's transit includes discovery, and is not the usual one.
+    for _ in range(frames_before):
         peer.next_scan(OPEN_SEA)
     node.send_signal(signal.SIGSTOP)
     peer.until(lambda: ") T " in Path(f"/proc/{node.pid}/stat").read_text())

@@ -15,6 +15,8 @@ from rclpy.node import Node
 from rclpy.waitable import NumberOfEntities, Waitable
 
 HELD_UP_NS = 250_000_000
+WAKING_NS = 1_000_000_000
+"""DDS delivers what it held during a pause within this time."""
 USUAL_OVER = 32
 """Messages that a topic's usual transit time is taken from: more than a queue of images holds."""
 
@@ -44,6 +46,9 @@ class Intake(Waitable):
         self._indices: list[int] = []
         self._in_use = ExitStack()
         self._transits_ns: dict[Any, deque[int]] = {}
+        self._drained_ns = time.time_ns()
+        self._pause_ns = range(0)
+        """The last stretch in which this process stood still, on the wall clock."""
 
     def add(self, subscription: Any, urgent: bool) -> None:
         for entity in (subscription, *subscription.event_handlers):
@@ -58,6 +63,9 @@ class Intake(Waitable):
     def drain(self) -> None:
         """Deliver every message that has arrived."""
         now_ns, wall_ns = time.monotonic_ns(), time.time_ns()
+        if wall_ns - self._drained_ns > HELD_UP_NS:
+            self._pause_ns = range(self._drained_ns, wall_ns)
+        self._drained_ns = wall_ns
         # Images are taken first, so that no sample which came before one of them is left behind.
         images = [taken for s in self._urgent for taken in self._take_all(s, wall_ns)]
         samples = [taken for s in self._patient for taken in self._take_all(s, wall_ns)]
@@ -71,6 +79,7 @@ class Intake(Waitable):
 
         A stalled link or a suspended process delivers old messages that look new. Their transit
         gives them away. The sender's clock may be off, so it is compared with the usual one.
+        At the start there is none to trust, so what was sent during a pause counts in full.
         """
         transits_ns = self._transits_ns[subscription]
         with subscription.handle:
@@ -81,8 +90,10 @@ class Intake(Waitable):
                 message, times = taken
                 # Not every DDS notes both times.
                 received_ns = times["received_timestamp"] or wall_ns
-                transits_ns.append(received_ns - (times["source_timestamp"] or received_ns))
-                late_ns = transits_ns[-1] - min(transits_ns)
+                sent_ns = times["source_timestamp"] or received_ns
+                transits_ns.append(received_ns - sent_ns)
+                woken = sent_ns in self._pause_ns and received_ns < self._pause_ns.stop + WAKING_NS
+                late_ns = transits_ns[-1] - (0 if woken else min(transits_ns))
                 age_ns = max(0, wall_ns - received_ns) + (late_ns if late_ns > HELD_UP_NS else 0)
                 yield received_ns, age_ns, subscription.callback, message
 
