@@ -38,6 +38,14 @@ def test_a_buoy_weighs_more_than_the_shore_and_the_shore_more_than_open_water():
     assert weights[62, 42] > weights[19, 48] > weights[40, 80] == 1
 
 
+@pytest.mark.parametrize("side", [4, 5, 7])
+def test_a_lone_speck_weighs_as_much_whatever_its_size(side):
+    label = torch.full((1, 96, 96), labels.WATER_ONLY, dtype=torch.uint8)
+    label[:, 40 : 40 + side, 40 : 40 + side] = labels.OBSTACLE_ONLY
+    weight = losses.pixel_weights(label)[label == labels.OBSTACLE_ONLY].sum()
+    assert losses.SPECK_WEIGHT < weight < 1.4 * losses.SPECK_WEIGHT
+
+
 def test_a_ghost_costs_the_same_at_any_size_but_nothing_beside_the_shore():
     label = torch.full((1, 96, 96), labels.WATER_ONLY, dtype=torch.uint8)
     label[:, :20] = labels.OBSTACLE_ONLY

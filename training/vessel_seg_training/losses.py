@@ -14,6 +14,9 @@ SOLID_WEIGHT = 0.5
 """Water where there is none is the worse error."""
 EDGE_WEIGHT = 4.0
 SMALL_WEIGHT = 12.0
+SPECK_WEIGHT = 900.0
+SPECK_AREA = 10
+"""A lone thing weighs at least `SPECK_WEIGHT` pixels of water, unless it has fewer than this."""
 VESSEL_WEIGHT = 1.5
 GHOST_WEIGHT = 0.007
 """What a cell of open water costs when it holds a ghost, however few its pixels."""
@@ -41,12 +44,14 @@ def dice_loss(probability: Tensor, truth: Tensor, known: Tensor | None = None) -
 
 def pixel_weights(label: Tensor) -> Tensor:
     """More weight at the water's edge, and most on small things that water surrounds."""
-    water = (label == WATER_ONLY).float()[:, None]
-    solid = ((label & WATER_ONLY) == 0).float()[:, None]
-    edge = (_box_mean(water, 7) > 0) & (_box_mean(solid, 7) > 0)
-    around = torch.maximum(_box_mean(water, 25), _box_mean(water, 49) - 0.08)
-    small = solid * (2 * around - 1).clamp(min=0) ** 2
-    weights = (1 + SOLID_WEIGHT * solid + EDGE_WEIGHT * edge + SMALL_WEIGHT * small)[:, 0]
+    solid = (label & WATER_ONLY) == 0
+    water_near, *water_far = _box_means(label == WATER_ONLY, 7, 15, 25, 49)
+    solid_near, solid_round = _box_means(solid, 7, 15)
+    edge = (water_near > 0) & (solid_near > 0)
+    around = torch.maximum(torch.maximum(*water_far[:2]), water_far[2] - 0.08)
+    each = (SPECK_WEIGHT / (solid_round * 15**2).clamp(min=SPECK_AREA)).clamp(min=SMALL_WEIGHT)
+    small = each * (2.5 * around - 1.25).clamp(0, 1) ** 2
+    weights = 1 + solid * (SOLID_WEIGHT + small) + EDGE_WEIGHT * edge
     return (weights + VESSEL_WEIGHT * (label == VESSEL_ONLY)) * (label != ANY)
 
 
@@ -55,8 +60,7 @@ def ghost_loss(water: Tensor, label: Tensor) -> Tensor:
 
     It levels off where the network is sure, so a buoy that a label overlooked is not unlearned.
     """
-    open_water = _box_mean((label != WATER_ONLY).float()[:, None], 15) == 0
-    doubt = (1 - water[:, None]) * open_water
+    doubt = (1 - water) * (_box_means(label != WATER_ONLY, 15)[0] == 0)
     return F.max_pool2d(doubt, GHOST_CELL, ceil_mode=True).square().sum() / len(label)
 
 
@@ -83,8 +87,14 @@ def _surprise(planes: Sequence[Tensor], label: Tensor) -> Tensor:
     return -allowed.log()
 
 
-def _box_mean(x: Tensor, size: int) -> Tensor:
-    """By an integral image, whose sums of zeros and ones are exact in float32."""
-    total = F.pad(x, (size // 2 + 1, size // 2) * 2).cumsum(dim=2).cumsum(dim=3)
-    rows = total[:, :, size:] - total[:, :, :-size]
-    return (rows[..., size:] - rows[..., :-size]) / size**2
+def _box_means(region: Tensor, *sizes: int) -> list[Tensor]:
+    """The share of (B, H, W) booleans that is set, in a square of each size round each pixel."""
+    reach, (height, width) = max(sizes) // 2, region.shape[1:]
+    # Sums of zeros and ones are exact in float32.
+    total = F.pad(region.float(), (reach + 1, reach) * 2).cumsum(dim=1).cumsum(dim=2)
+    means = []
+    for size in sizes:
+        first = reach - size // 2
+        rows = total.narrow(1, first + size, height) - total.narrow(1, first, height)
+        means.append((rows.narrow(2, first + size, width) - rows.narrow(2, first, width)) / size**2)
+    return means

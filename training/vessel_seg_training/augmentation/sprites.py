@@ -77,7 +77,9 @@ def _outline(rng: np.random.Generator) -> NDArray[np.float64]:
 
 
 def _colour(rng: np.random.Generator) -> NDArray[np.float64]:
-    """Paint of any hue, or something as drab as wood, rock or a bird."""
+    """White as a mooring buoy, paint of any hue, or something as drab as wood, rock or a bird."""
+    if rng.random() < 0.12:
+        return rng.uniform(165, 255) * rng.uniform(0.9, 1, 3)
     painted = rng.random() < 0.68
     saturation = rng.uniform(0.25, 1) if painted else rng.uniform(0, 0.3)
     value = rng.uniform(0.3 if painted else 0.03, 1.1)

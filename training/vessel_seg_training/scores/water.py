@@ -64,6 +64,12 @@ class WaterScores:
         }
 
 
+def count_small_obstacles(label: Bytes) -> int:
+    """How many small islands a label holds."""
+    water, rest = water_and_rest(label)
+    return _small_obstacles(water, water, rest)[0]
+
+
 def _small_obstacles(predicted: Region, water: Region, rest: Region) -> tuple[int, int]:
     """How many small islands there are, and how many were found.
 

@@ -14,8 +14,11 @@ from vessel_seg_training.augmentation import Augmentation, Chance, Sprites
 from vessel_seg_training.datasets import Record
 from vessel_seg_training.datasets.records import Bytes
 from vessel_seg_training.labels import ANY, VESSEL_ONLY, WATER_ONLY
+from vessel_seg_training.scores.water import count_small_obstacles
 
 SIZE = (512, 384)
+SMALL_OBSTACLE_ODDS = 4
+"""A picture with a small obstacle is drawn this much more often than the others of its group."""
 
 Picture = tuple[Bytes, Bytes]
 """A BGR image and its class sets."""
@@ -40,7 +43,12 @@ class Bank:
         for index, (image, label) in enumerate(pictures):
             images[index] = to_rgb(image, device)
             labels[index] = torch.from_numpy(label)
-        weights = [share / len(group) for group, share in groups for _ in group]
+        weights = []
+        for group, share in groups:
+            odds = [
+                SMALL_OBSTACLE_ODDS if count_small_obstacles(label) else 1 for _, label in group
+            ]
+            weights += (share * np.divide(odds, sum(odds))).tolist()
         return cls(
             images, labels, torch.tensor(weights, device=device), Sprites.gather(images, labels)
         )
