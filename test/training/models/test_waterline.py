@@ -10,10 +10,17 @@ from vessel_seg_training.models.waterline import horizon_penalty
 STILL = cell_centres(4, 4, torch.device("cpu"))[None]
 
 
-def water_over_time(alone):
-    """The water probability through the stickiest memory that training could make."""
-    memory = Memory(1)
-    torch.nn.init.constant_(memory.gate[-2].bias, 100)
+@pytest.fixture(params=["gated", "fixed"])
+def memory(request):
+    """The stickiest that training or a recipe could make."""
+    if request.param == "fixed":
+        return Memory(1, blend=0.99)
+    gated = Memory(1)
+    torch.nn.init.constant_(gated.gate[-2].bias, 100)
+    return gated
+
+
+def water_over_time(memory, alone):
     state, steadied = torch.zeros(1, STATE_CHANNELS, 16, 16), []
     for water in alone:
         now = torch.full((1, 4, 16, 16), 1e-6)
@@ -24,16 +31,16 @@ def water_over_time(alone):
     return steadied
 
 
-def test_an_empty_memory_changes_nothing():
-    assert water_over_time([0.3]) == pytest.approx([0.3], abs=1e-4)
+def test_an_empty_memory_changes_nothing(memory):
+    assert water_over_time(memory, [0.3]) == pytest.approx([0.3], abs=1e-4)
 
 
-def test_a_sure_obstacle_shows_at_once():
-    assert water_over_time([0.999] * 3 + [0.04])[-1] < 0.5
+def test_a_sure_obstacle_shows_at_once(memory):
+    assert water_over_time(memory, [0.999] * 3 + [0.04])[-1] < 0.5
 
 
-def test_a_doubtful_obstacle_shows_in_its_second_frame():
-    *_, first, second = water_over_time([0.999] * 3 + [0.48, 0.48])
+def test_a_doubtful_obstacle_shows_in_its_second_frame(memory):
+    *_, first, second = water_over_time(memory, [0.999] * 3 + [0.48, 0.48])
     assert first > 0.5 > second
 
 

@@ -6,8 +6,10 @@ torch = pytest.importorskip("torch")
 from vessel_seg import Segmenter
 from vessel_seg.errors import InputError
 from vessel_seg_training import labels
+from vessel_seg_training.checkpoint import load_model
 from vessel_seg_training.datasets import DatasetWriter, open_dataset
-from vessel_seg_training.shipped.fine_tuning import SHIPPED_WEIGHTS
+from vessel_seg_training.shipped.bank import SIZE, SMALL_OBSTACLE_ODDS, Bank
+from vessel_seg_training.shipped.output import SHIPPED_WEIGHTS
 from vessel_seg_training.shipped.recipe import RECIPES, load_recipe
 from vessel_seg_training.shipped.training import train
 
@@ -51,8 +53,25 @@ def test_a_recipe_ends_in_a_model_that_runs_and_that_another_run_cannot_replace(
         run(data, steps=3)
 
 
-def test_a_teacher_only_narrows_labels_and_never_sees_the_test_split(data):
-    taught = open_dataset(run(data, "teach: [lake]") / "data" / "lake")
+def test_a_fixed_blend_is_stored_and_excludes_a_memory_stage(data):
+    memory = load_model(run(data, "blend: 0.5") / "model.safetensors").memory
+    assert (memory.blend, list(memory.parameters())) == (0.5, [])
+    with pytest.raises(InputError, match="memory or blend"):
+        run(data, "blend: 0.5\nmemory: {steps: 1, batch: 2}")
+
+
+def test_a_picture_with_a_buoy_is_drawn_more_often_within_its_groups_share():
+    image = np.zeros((*SIZE[::-1], 3), np.uint8)
+    water = np.full(SIZE[::-1], labels.WATER_ONLY, np.uint8)
+    buoy = water.copy()
+    buoy[100:106, 100:106] = labels.OBSTACLE_ONLY
+    plain, rare = Bank.of([([(image, water), (image, buoy)], 3)], torch.device("cpu")).weights
+    assert (float(plain + rare), float(rare / plain)) == pytest.approx((3, SMALL_OBSTACLE_ODDS))
+
+
+@pytest.mark.parametrize("vote", ["", "shipped_vote: 0.4"])
+def test_a_teacher_only_narrows_labels_and_never_sees_the_test_split(data, vote):
+    taught = open_dataset(run(data, f"teach: [lake]\n{vote}") / "data" / "lake")
     assert sorted(record.split for record in taught) == ["train", "train", "val"]
     assert "model-labelled" in taught.labelled_by
     label = taught.split("train").records[0].label()

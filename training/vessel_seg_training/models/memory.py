@@ -18,10 +18,16 @@ whatever the network sees twice running shows in its second frame."""
 
 
 class Memory(nn.Module):
-    """Blends a frame's probabilities with the warped earlier ones, by a learned weight a pixel."""
+    """Blends a frame's probabilities with the warped earlier ones.
 
-    def __init__(self, detail_channels: int, hidden: int = 16) -> None:
+    Those have the weight `blend`, or without it, a learned weight for each pixel.
+    """
+
+    def __init__(self, detail_channels: int, blend: float | None = None, hidden: int = 16) -> None:
         super().__init__()
+        self.blend = blend
+        if blend:
+            return
         self.from_detail = nn.Conv2d(detail_channels, hidden, 1)
         self.from_beliefs = nn.Conv2d(2 * STATE_CHANNELS, hidden, 2, stride=2)
         self.gate = nn.Sequential(
@@ -48,13 +54,15 @@ class Memory(nn.Module):
         # An empty slot, and whatever was out of view, holds zeros: there the present fills in.
         before = before + now * (1 - before.sum(dim=1, keepdim=True))
         lift = before[:, WATER : WATER + 1] - water
-        beliefs = self.from_beliefs(torch.cat([now, state, lift.abs()], dim=1))
-        gate = self.gate(self.from_detail(detail) + beliefs).float()
-        weight = resize(MOST_WEIGHT * gate, now.shape[-2:])
         higher = torch.maximum(water, water_alone)
         slack = (0.8 * (higher - 0.5).abs()).clamp(min=1e-4, max=LIFT_OVER_TWO_FRAMES)
         most = (higher - water + slack).clamp(max=LIFT_OVER_ONE_FRAME)
-        weight = torch.minimum(weight, most / lift.clamp(min=1e-4))
+        limit = most / lift.clamp(min=1e-4)
+        if self.blend:
+            return now + limit.clamp(max=self.blend) * (before - now)
+        beliefs = self.from_beliefs(torch.cat([now, state, lift.abs()], dim=1))
+        gate = self.gate(self.from_detail(detail) + beliefs).float()
+        weight = torch.minimum(resize(MOST_WEIGHT * gate, now.shape[-2:]), limit)
         return now + weight * (before - now)
 
 

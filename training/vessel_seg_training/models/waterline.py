@@ -110,7 +110,12 @@ class FrameNet(nn.Module):
 class Waterline(StreamingNet):
     """Segments each frame alone, then steadies the result with the warped previous one."""
 
-    def __init__(self, pretrained: bool = False, size: tuple[int, int] = (384, 256)) -> None:
+    def __init__(
+        self,
+        pretrained: bool = False,
+        size: tuple[int, int] = (384, 256),
+        blend: float | None = None,
+    ) -> None:
         width, height = size
         coarse = (width // 8, height // 8)
         state = (STATE_CHANNELS, height // 2, width // 2)
@@ -119,7 +124,12 @@ class Waterline(StreamingNet):
         super().__init__(spec, size=size)
         self.grid_size = coarse
         self.frame = FrameNet(pretrained)
-        self.memory = Memory(DETAIL_CHANNELS)
+        self.renew_memory(blend)
+
+    def renew_memory(self, blend: float | None) -> None:
+        """Give the past a fixed weight, or with None, a gate that has yet to learn."""
+        self.memory = Memory(DETAIL_CHANNELS, blend)
+        self.options["blend"] = blend
 
     def forward(
         self, image: Tensor, past: Past | None = None, horizon: Tensor | None = None

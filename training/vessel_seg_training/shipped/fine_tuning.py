@@ -20,12 +20,11 @@ from vessel_seg_training.export import export
 from vessel_seg_training.models.waterline import Waterline
 from vessel_seg_training.shipped.bank import fingerprint, load_pictures
 from vessel_seg_training.shipped.holdout import hold_out
-from vessel_seg_training.shipped.output import MODEL, WEIGHTS, Report, claim
+from vessel_seg_training.shipped.output import MODEL, SHIPPED_WEIGHTS, WEIGHTS, Report, claim
 from vessel_seg_training.shipped.recipe import Stage
 from vessel_seg_training.shipped.rehearsal import rehearsing_batches, rehearsing_loss
 from vessel_seg_training.trainer import fit
 
-SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 STAGE = Stage(
     steps=500,
     minutes=8,

@@ -13,6 +13,7 @@ from vessel_seg_training.resuming import check_same_run
 COMMAND = "training.json"
 WEIGHTS = "model.safetensors"
 MODEL = "model.onnx"
+SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 _PRODUCTS = (WEIGHTS, MODEL, "frames", "memory", "data")
 
 Report = Callable[[str, float, dict[str, float]], None]

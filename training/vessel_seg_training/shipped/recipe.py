@@ -3,7 +3,15 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from vessel_seg.errors import InputError
 from vessel_seg.yaml_file import read_yaml
@@ -47,8 +55,18 @@ class Recipe(_Section):
     """Learning to segment single frames."""
     memory: Stage | None = None
     """Learning to steady them over time."""
+    blend: float | None = Field(None, gt=0, lt=1)
+    """In place of that stage: the fixed weight that the memory gives to the past."""
     teach: tuple[str, ...] = ()
     """Data sets to write again, with their train labels completed by the trained network."""
+    shipped_vote: float | None = Field(None, gt=0, lt=1)
+    """The shipped boat model's share in those labels. Its edges are finer than a probe's."""
+
+    @model_validator(mode="after")
+    def _one_memory(self) -> "Recipe":
+        if self.memory and self.blend:
+            raise ValueError("give memory or blend, not both")
+        return self
 
 
 def load_recipe(name: str, **changes: Any) -> Recipe:
@@ -62,5 +80,6 @@ def load_recipe(name: str, **changes: Any) -> Recipe:
         frames = Stage.model_validate(recipe.frames.model_dump() | changes)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+        key = ".".join(map(str, first["loc"])) or "the recipe"
+        raise InputError(f"{path}: {key}: {first['msg']}.") from error
     return recipe.model_copy(update={"frames": frames})

@@ -1,5 +1,6 @@
 """Completes a data set's labels with what a teacher network sees."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,9 +20,12 @@ PLAUSIBLE = 0.1
 """A class stays in a pixel's set while the teacher gives it this probability."""
 BATCH = 8
 
+Votes = Sequence[tuple[StreamingNet, float]]
+"""Networks, each with its share of the logits."""
 
-def teach(teacher: StreamingNet, dataset: Dataset, out: Path) -> None:
-    """Write the train and val splits to `out`. The teacher only narrows what a label allows."""
+
+def teach(teachers: Votes, dataset: Dataset, out: Path) -> None:
+    """Write the train and val splits to `out`. The teachers only narrow what a label allows."""
     credit = ", completed: ".join(filter(None, [dataset.labelled_by, "model-labelled"]))
     writer = DatasetWriter(out, credit, "class_sets", append=True)
     for record in dataset.split("val"):
@@ -32,16 +36,18 @@ def teach(teacher: StreamingNet, dataset: Dataset, out: Path) -> None:
         for start in range(0, len(records), BATCH):
             chunk = records[start : start + BATCH]
             images = list(pool.map(Record.image, chunk))
-            labels = _narrowed(teacher, chunk, images)
+            labels = _narrowed(teachers, chunk, images)
             for record, label in zip(chunk, labels, strict=True):
                 writer.add_like(record, label)
 
 
 @torch.no_grad()
-def _narrowed(teacher: StreamingNet, records: list[Record], images: list[Bytes]) -> list[Bytes]:
-    batch = network_input(teacher, images)
+def _narrowed(teachers: Votes, records: list[Record], images: list[Bytes]) -> list[Bytes]:
+    votes = [share * frame_logits(net, network_input(net, images)) for net, share in teachers]
+    finest = max(vote.shape[-2:] for vote in votes)
+    batch = torch.stack([resize(vote.contiguous(), finest) for vote in votes]).sum(dim=0)
     narrowed = []
-    for record, image, logits in zip(records, images, frame_logits(teacher, batch), strict=True):
+    for record, image, logits in zip(records, images, batch, strict=True):
         label = known_label(record, image.shape)
         label = cv2.resize(label, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
         allowed = allowed_classes(torch.from_numpy(label).to(batch.device)[None])

@@ -20,7 +20,7 @@ from vessel_seg_training.shipped.bank import SIZE, Bank, Picture, load_pictures
 from vessel_seg_training.shipped.confidence import calibrate_confidence
 from vessel_seg_training.shipped.frame_stage import frame_batches, frame_loss, score_frames
 from vessel_seg_training.shipped.memory_stage import clip_batches, clip_loss
-from vessel_seg_training.shipped.output import MODEL, WEIGHTS, Report, claim
+from vessel_seg_training.shipped.output import MODEL, SHIPPED_WEIGHTS, WEIGHTS, Report, claim
 from vessel_seg_training.shipped.recipe import Recipe
 from vessel_seg_training.shipped.teaching import teach
 from vessel_seg_training.trainer import fit
@@ -62,9 +62,13 @@ def train(recipe: Recipe, data: Path, out: Path, report: Report, start: Path | N
     if not recipe.teach:
         export(net, out / MODEL)
         return
+    teachers = [(net, 1.0)]
+    if vote := recipe.shipped_vote:
+        shipped = load_model(SHIPPED_WEIGHTS / "boat.safetensors").to(device)
+        teachers = [(net, 1 - vote), (shipped, vote)]
     for dataset in taught:
         log.info("Labelling %s.", dataset.name)
-        teach(net, dataset, out / "data" / dataset.name)
+        teach(teachers, dataset, out / "data" / dataset.name)
 
 
 def _find(data: Path, pattern: str) -> list[Dataset]:
@@ -115,6 +119,8 @@ def _network(recipe: Recipe, start: Path | None, sources: list[str]) -> Streamin
         net = load_model(start, size=recipe.size)
     else:
         net = build(recipe.architecture, pretrained=True, size=recipe.size)
+    if isinstance(net, Waterline) and (recipe.blend or (recipe.memory and net.memory.blend)):
+        net.renew_memory(recipe.blend)
     names = [*net.spec.training_data, *sources, *(["simulator"] if recipe.simulated else [])]
     net.spec = net.spec.model_copy(update={"training_data": tuple(dict.fromkeys(names))})
     return net
