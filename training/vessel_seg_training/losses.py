@@ -18,7 +18,7 @@ SPECK_WEIGHT = 900.0
 SPECK_AREA = 10
 """A lone thing weighs at least `SPECK_WEIGHT` pixels of water, unless it has fewer than this."""
 VESSEL_WEIGHT = 1.5
-GHOST_WEIGHT = 0.007
+GHOST_WEIGHT = 0.012
 """What a cell of open water costs when it holds a ghost, however few its pixels."""
 GHOST_CELL = 32
 

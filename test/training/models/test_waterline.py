@@ -26,7 +26,7 @@ def water_over_time(memory, alone):
         now = torch.full((1, 4, 16, 16), 1e-6)
         now[:, WATER], now[:, OBSTACLE] = water, 1 - water
         past = Past(state[:, None], torch.ones(1, 1), STILL[:, None])
-        state = memory(now.log(), torch.zeros(1, 1, 8, 8), past).feature
+        state = memory(now, torch.zeros(1, 1, 8, 8), past).feature
         steadied.append(state[0, WATER, 8, 8].item())
     return steadied
 

@@ -38,8 +38,7 @@ class Memory(nn.Module):
             nn.Sigmoid(),
         )
 
-    def forward(self, logits: Tensor, detail: Tensor, past: Past | None) -> Step:
-        now = logits.softmax(dim=1)
+    def forward(self, now: Tensor, detail: Tensor, past: Past | None) -> Step:
         water = now[:, WATER : WATER + 1]
         steady = now
         if past is not None and past.grid is not None:

@@ -8,6 +8,7 @@ from torch.nn import functional as F
 from vessel_seg.classes import CLASSES, SKY, WATER
 from vessel_seg.inference.spec import ClipRule, ModelSpec
 from vessel_seg_training.models.base import Normalise, Past, Step, StreamingNet, resize
+from vessel_seg_training.models.flecks import fade_flecks
 from vessel_seg_training.models.memory import STATE_CHANNELS, Memory
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
@@ -115,13 +116,14 @@ class Waterline(StreamingNet):
         pretrained: bool = False,
         size: tuple[int, int] = (384, 256),
         blend: float | None = None,
+        fleck_core: float | None = None,
     ) -> None:
         width, height = size
         coarse = (width // 8, height // 8)
         state = (STATE_CHANNELS, height // 2, width // 2)
         clip = ClipRule(length=1, max_age=0.5, feature_shape=state, grid_size=coarse)
         spec = ModelSpec(architecture="waterline", size=size, clip=clip, horizon_size=coarse)
-        super().__init__(spec, size=size)
+        super().__init__(spec, size=size, fleck_core=fleck_core)
         self.grid_size = coarse
         self.frame = FrameNet(pretrained)
         self.renew_memory(blend)
@@ -138,7 +140,14 @@ class Waterline(StreamingNet):
         logits = logits.float()
         if horizon is not None:
             logits = logits - resize(horizon_penalty(horizon), logits.shape[-2:])
-        return self.memory(logits, detail, past)
+        return self.steady(logits, detail, past)
+
+    def steady(self, logits: Tensor, detail: Tensor, past: Past | None) -> Step:
+        """What follows the single frame. Flecks fade first, so the memory can hide nothing."""
+        now = logits.softmax(dim=1)
+        if core := self.options["fleck_core"]:
+            now = fade_flecks(now, core)
+        return self.memory(now, detail, past)
 
 
 def horizon_penalty(horizon: Tensor) -> Tensor:

@@ -53,12 +53,12 @@ def clip_loss(net: Waterline, batch: Batch) -> dict[str, Tensor]:
     with torch.no_grad():
         outputs = net.frame.eval()(batch["image"].flatten(0, 1))
     logits, detail = (x.unflatten(0, (count, length)) for x in outputs)
-    step = net.memory(logits[:, 0].float(), detail[:, 0], None)
+    step = net.steady(logits[:, 0].float(), detail[:, 0], None)
     steadied, flicker = [], []
     for t in range(1, length):
         state, grid = step.feature, batch["grid"][:, t]
         past = Past(state[:, None], state.new_ones(count, 1), grid[:, None])
-        step = net.memory(logits[:, t].float(), detail[:, t], past)
+        step = net.steady(logits[:, t].float(), detail[:, t], past)
         before = warp(state, grid)[:, :-1]
         change = step.feature[:, WATER] * before.sum(dim=1) - before[:, WATER]
         steadied.append(step.logits)

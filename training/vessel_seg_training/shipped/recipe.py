@@ -57,6 +57,8 @@ class Recipe(_Section):
     """Learning to steady them over time."""
     blend: float | None = Field(None, gt=0, lt=1)
     """In place of that stage: the fixed weight that the memory gives to the past."""
+    fleck_core: float | None = Field(None, gt=0, le=0.9)
+    """A lone speck whose probability stays below this is water. Unset, it is as at the start."""
     teach: tuple[str, ...] = ()
     """Data sets to write again, with their train labels completed by the trained network."""
     shipped_vote: float | None = Field(None, gt=0, lt=1)

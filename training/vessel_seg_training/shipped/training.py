@@ -119,8 +119,10 @@ def _network(recipe: Recipe, start: Path | None, sources: list[str]) -> Streamin
         net = load_model(start, size=recipe.size)
     else:
         net = build(recipe.architecture, pretrained=True, size=recipe.size)
-    if isinstance(net, Waterline) and (recipe.blend or (recipe.memory and net.memory.blend)):
-        net.renew_memory(recipe.blend)
+    if isinstance(net, Waterline):
+        net.options["fleck_core"] = recipe.fleck_core or net.options["fleck_core"]
+        if recipe.blend or (recipe.memory and net.memory.blend):
+            net.renew_memory(recipe.blend)
     names = [*net.spec.training_data, *sources, *(["simulator"] if recipe.simulated else [])]
     net.spec = net.spec.model_copy(update={"training_data": tuple(dict.fromkeys(names))})
     return net
