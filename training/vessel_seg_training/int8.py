@@ -10,14 +10,15 @@ import numpy as np
 import onnx
 
 from vessel_seg import InputError, Segmenter
+from vessel_seg.classes import WATER
 from vessel_seg.inference import Bytes, model_file
 from vessel_seg.inference.image import shrink
 from vessel_seg.io.output import write_atomically
 from vessel_seg_training.datasets import Dataset, Record
 from vessel_seg_training.evaluation.pasted import paste_objects
-from vessel_seg_training.labels import SOLID, WATER_ONLY
 from vessel_seg_training.quantisation import quantise
 from vessel_seg_training.scores import WaterScores
+from vessel_seg_training.scores.regions import percent
 
 CALIBRATION_PICTURES = 160
 TOLERANCE = 0.1
@@ -96,30 +97,25 @@ def _spread(records: list[Record], count: int) -> list[Record]:
 
 def _compare(dataset: Dataset, *segmenters: Segmenter) -> Comparison:
     """Real small obstacles are few, so each picture is also shown with some pasted on."""
-    plain, pasted = (WaterScores(), WaterScores()), (WaterScores(), WaterScores())
-    lost = 0
+    totals = [WaterScores() for _ in segmenters]
+    found, objects, lost = np.zeros(len(segmenters), int), 0, 0
     for seed, record in enumerate(dataset):
         image, label = record.image(), np.asarray(record.label())
-        exact, rounded = _obstacles_found(segmenters, plain, image, label)
+        exact, rounded = (
+            total.add(_alone(segmenter, image), label).counts["small_found"]
+            for segmenter, total in zip(segmenters, totals, strict=True)
+        )
         lost += max(0, exact - rounded)
-        littered = paste_objects(image, label, np.random.default_rng(seed))
-        truth = np.full(image.shape[:2], WATER_ONLY, np.uint8)
-        for thing in littered.objects:
-            truth[thing] = SOLID
-        _obstacles_found(segmenters, pasted, littered.image, truth)
+        pasted = paste_objects(image, label, np.random.default_rng(seed))
+        found += [pasted.found_in(_alone(each, pasted.image) != WATER) for each in segmenters]
+        objects += len(pasted.objects)
     scores = (
-        own.result() | {"pasted": more.result()["small_obstacles"]}
-        for own, more in zip(plain, pasted, strict=True)
+        total.result() | {"pasted": percent(count, objects)}
+        for total, count in zip(totals, found.tolist(), strict=True)
     )
     return Comparison(dataset.name, next(scores), next(scores), lost)
 
 
-def _obstacles_found(
-    segmenters: Sequence[Segmenter], totals: Sequence[WaterScores], image: Bytes, label: Bytes
-) -> list[int]:
-    """Add a picture to each segmenter's scores, and count the small obstacles that it found."""
-    found = []
-    for segmenter, total in zip(segmenters, totals, strict=True):
-        segmenter.reset()
-        found.append(total.add(segmenter(image).mask, label).counts["small_found"])
-    return found
+def _alone(segmenter: Segmenter, image: Bytes) -> Bytes:
+    segmenter.reset()
+    return segmenter(image).mask

@@ -45,6 +45,10 @@ class Pasted:
     image: Bytes
     objects: list[Region]
 
+    def found_in(self, reported: Region) -> int:
+        """How many of the objects lie at least half in `reported`."""
+        return sum(2 * count(reported & thing) >= count(thing) for thing in self.objects)
+
 
 def paste_objects(image: Bytes, label: Bytes, rng: np.random.Generator) -> Pasted:
     """Draw shaded objects of uniformly random colour, apart from each other and from the shore."""
@@ -96,9 +100,9 @@ class PastedScores:
             masks.append(method.predict(Sample("", i, frame, i == 0)).mask)
         first, second = masks[-2:]
         found = {
-            "first": _found(first != WATER, pasted),
-            "second": _found(second != WATER, pasted),
-            "marked": _found((second == OBSTACLE) | (second == VESSEL), pasted),
+            "first": pasted.found_in(first != WATER),
+            "second": pasted.found_in(second != WATER),
+            "marked": pasted.found_in((second == OBSTACLE) | (second == VESSEL)),
         }
         self.counts.update(found, objects=len(pasted.objects))
         return len(pasted.objects) - found["second"], second
@@ -111,7 +115,3 @@ class PastedScores:
             "pasted_at_once": percent(counts["first"], counts["objects"]),
             "pasted_marked": percent(counts["marked"], counts["objects"]),
         }
-
-
-def _found(reported: Region, pasted: Pasted) -> int:
-    return sum(2 * count(reported & thing) >= count(thing) for thing in pasted.objects)
