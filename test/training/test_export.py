@@ -11,10 +11,11 @@ from vessel_seg.inference import ModelSpec, open_engine
 torch = pytest.importorskip("torch")
 pytest.importorskip("onnx")
 
-from vessel_seg_training.checkpoint import save_model
+from vessel_seg_training.checkpoint import load_resized, save_model
 from vessel_seg_training.export import export, log_odds
 from vessel_seg_training.loading import open_any_engine
 from vessel_seg_training.models import Step, StreamingNet, build
+from vessel_seg_training.shipped.output import SHIPPED_WEIGHTS
 
 
 @pytest.mark.parametrize(
@@ -72,3 +73,16 @@ def test_the_command_writes_a_model_and_overwrites_nothing(tmp_path, monkeypatch
 def test_a_checkpoint_never_falls_back_to_another_device():
     with pytest.raises(InputError, match="Export it"):
         open_any_engine(Settings(model="net.safetensors", device="tensorrt"))
+
+
+def test_the_shipped_network_exports_at_another_size(tmp_path, monkeypatch):
+    weights = SHIPPED_WEIGHTS / "boat.safetensors"
+    arguments = ["export", str(weights), "--size", "192x128", "-o", str(tmp_path)]
+    monkeypatch.setattr(sys, "argv", ["vessel-seg", *arguments])
+    with pytest.raises(SystemExit) as stop:
+        main()
+    assert not stop.value.code
+    assert open_engine(Settings(model=tmp_path / "model.onnx")).spec.size == (192, 128)
+    for size in (200, 128), (192, 96), (32000, 128):
+        with pytest.raises(InputError, match="multiple of 32"):
+            load_resized(weights, size)

@@ -13,6 +13,7 @@ from vessel_seg.io import write_atomically
 from vessel_seg_training.models import StreamingNet, build
 
 FORMAT_VERSION = 1
+SIDES = range(128, 1280 + 1, 32)
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], header: dict[str, Any]) -> None:
@@ -61,3 +62,15 @@ def load_model(path: Path, **options: Any) -> StreamingNet:
     net.load_state_dict(under("model.", tensors))
     net.spec = net.spec.model_copy(update={"training_data": tuple(header["training_data"])})
     return net.eval()
+
+
+def load_resized(path: Path, size: tuple[int, int]) -> StreamingNet:
+    """A saved boat or drone network, for an input of another width and height."""
+    if (architecture := read_tensors(Path(path))[1]["architecture"]) != "waterline":
+        raise InputError(f"{path} is a {architecture}; only a waterline takes another size.")
+    if any(side not in SIDES for side in size):
+        raise InputError(
+            f"The input cannot be {size[0]}x{size[1]}. Each side must be a multiple of "
+            f"{SIDES.step}, from {SIDES[0]} to {SIDES[-1]}."
+        )
+    return load_model(path, size=size)
