@@ -10,7 +10,7 @@ from vessel_seg.classes import WATER
 from vessel_seg_training.augmentation import Augmentation, Chance
 from vessel_seg_training.augmentation.motion import animate
 from vessel_seg_training.losses import segmentation_loss
-from vessel_seg_training.models import Past
+from vessel_seg_training.models import Past, Step
 from vessel_seg_training.models.memory import warp
 from vessel_seg_training.models.waterline import Waterline
 from vessel_seg_training.shipped.bank import Bank, to_rgb
@@ -53,16 +53,21 @@ def clip_loss(net: Waterline, batch: Batch) -> dict[str, Tensor]:
     with torch.no_grad():
         outputs = net.frame.eval()(batch["image"].flatten(0, 1))
     logits, detail = (x.unflatten(0, (count, length)) for x in outputs)
-    step = net.steady(logits[:, 0].float(), detail[:, 0], None)
+    state = _state(net.steady(logits[:, 0].float(), detail[:, 0], None))
     steadied, flicker = [], []
     for t in range(1, length):
-        state, grid = step.feature, batch["grid"][:, t]
+        grid = batch["grid"][:, t]
         past = Past(state[:, None], state.new_ones(count, 1), grid[:, None])
         step = net.steady(logits[:, t].float(), detail[:, t], past)
-        before = warp(state, grid)[:, :-1]
-        change = step.feature[:, WATER] * before.sum(dim=1) - before[:, WATER]
+        before, state = warp(state, grid)[:, :-1], _state(step)
+        change = state[:, WATER] * before.sum(dim=1) - before[:, WATER]
         steadied.append(step.logits)
         flicker.append(change.abs().mean())
     labels = batch["label"][:, 1:].flatten(0, 1)
     terms = segmentation_loss(torch.stack(steadied, dim=1).flatten(0, 1), labels)
     return {**terms, "flicker": FLICKER_WEIGHT * torch.stack(flicker).mean()}
+
+
+def _state(step: Step) -> Tensor:
+    assert step.feature is not None
+    return step.feature
