@@ -56,7 +56,7 @@ def add_bank(
 
 
 def add_wall(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
-    """Run a plain wall or a reed bed along one side: as smooth and dull as water, and upright."""
+    """Run a plain wall or a reed bed along one side: as smooth and dull as water, and mirrored."""
     count, size = len(image), image.shape[-2:]
     shape, one = (count, 1, 1), (count, 1, 1, 1)
     x, y = cell_centres(size[0], size[1], chance.device).unbind(-1)
@@ -77,16 +77,22 @@ def add_wall(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tens
     damp = (((y - foot) / chance.log_uniform(0.01, 0.15, *shape)).clamp(max=0).exp())[:, None]
     colour = image.mean(dim=(1, 2, 3), keepdim=True) * chance.log_uniform(0.3, 1.6, *one)
     colour = colour * (chance.normal(0.08, count, 3, 1, 1)).exp()
-    wall = (colour * (shade - damp * chance.uniform(-0.2, 0.8, *one)).exp()).clamp(max=1)
+    wall = (colour * (shade - damp * chance.uniform(-0.6, 0.8, *one).relu()).exp()).clamp(max=1)
     there = (near > 0) & rows.any(dim=1).view(shape)
     solid = there & (y > top) & (y < foot)
-    ripple = chance.field(count, 1, (size[0] // 3, size[1] // 16), size)
-    mirror = (
-        there & (y >= foot) & (y < 2 * foot - top + 0.05 * ripple[:, 0]) & (label == WATER_ONLY)
+    image = image.lerp(wall, blur(solid[:, None].float()))
+    sway = chance.log_uniform(0.01, 0.12, *shape) * (0.1 + (y - foot).relu())
+    ripple = sway * chance.field(count, 1, (size[0] // 3, size[1] // 16), size)[:, 0]
+    source = 2 * foot - y + ripple
+    mirrored = F.grid_sample(
+        image, torch.stack([x + 0.4 * ripple, source], dim=-1), "bilinear", "border", False
     )
-    gloss = mirror[:, None] * chance.uniform(0, 0.6, *one) * (1 + 0.2 * ripple)
-    image = image.lerp(0.7 * colour, gloss.clamp(0, 1))
-    return image.lerp(wall, blur(solid[:, None].float())), label.masked_fill(solid, OBSTACLE_ONLY)
+    tint = chance.uniform(0.45, 0.95, *one) * chance.log_uniform(0.88, 1.12, count, 3, 1, 1)
+    mirror = there & (y >= foot) & (source > top) & (label == WATER_ONLY)
+    gloss = mirror[:, None] * chance.uniform(0.1, 0.95, *one)
+    return image.lerp((tint * mirrored).clamp(max=1), gloss), label.masked_fill(
+        solid, OBSTACLE_ONLY
+    )
 
 
 def _stains(chance: Chance, down: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """Teaching the memory, on simulated clips and on clips made from stills."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -69,5 +70,4 @@ def clip_loss(net: Waterline, batch: Batch) -> dict[str, Tensor]:
 
 
 def _state(step: Step) -> Tensor:
-    assert step.feature is not None
-    return step.feature
+    return cast("Tensor", step.feature)
