@@ -16,7 +16,7 @@ from vessel_seg_training.datasets import Dataset, Record
 from vessel_seg_training.export import export
 from vessel_seg_training.labels import SOLID, WATER_ONLY
 from vessel_seg_training.models import Step, StreamingNet
-from vessel_seg_training.quantisation import quantise
+from vessel_seg_training.quantisation import LEAN, quantise
 
 SIZE = (96, 64)
 
@@ -71,7 +71,7 @@ def dataset(tmp_path):
     return Dataset("pond", records)
 
 
-def test_int8_stays_close_on_a_new_picture_and_cannot_overflow(model):
+def test_int8_stays_close_on_a_new_picture_errs_from_water_and_cannot_overflow(model):
     exact = onnx.load(model)
     rounded = quantise(exact, [scene(seed)[0] for seed in range(4)])
     arrays = map(onnx.numpy_helper.to_array, rounded.graph.initializer)
@@ -82,6 +82,8 @@ def test_int8_stays_close_on_a_new_picture_and_cannot_overflow(model):
         cpu.compile_graph(cpu.parse_graph(m.SerializeToString()), "f32", 1)(scene(9)[0][None])[0]
         for m in (exact, rounded)
     )
+    assert second[0, 0].mean() < first[0, 0].mean() - LEAN / 2
+    second[0, 0] += LEAN
     assert 0 < np.abs(first - second).max() < 0.1
 
 

@@ -6,6 +6,7 @@ Depthwise convolutions stay in float32, since they gain no speed and would doubl
 """
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +29,8 @@ HEADROOM = 1.5
 """A bright buoy drives channels past what calm pictures do, and clipping would fade it."""
 PATCHES = 96
 DAMPING = 0.01
+LEAN = 0.1
+"""Taken off the water's log-odds. Rounding scatters them by 0.2, and raises them by 0.05."""
 STEP = 0.5
 """The nominal size of an input's step. OpenVINO needs one for all channels, and other than 1."""
 
@@ -63,10 +66,14 @@ def quantise(model: onnx.ModelProto, images: Iterable[Bytes]) -> onnx.ModelProto
         _calibrate(model, layers, images)
     by_output = {layer.node.output[0]: layer for layer in layers if layer.fits_bytes}
     made: dict[str, Any] = {}
-    constants = list(model.graph.initializer)
+    lean = np.array([LEAN, 0, 0], np.float32).reshape(3, 1, 1)
+    constants = [*model.graph.initializer, from_array(lean, "lean")]
     for node in model.graph.node:
         layer = by_output.get(node.output[0])
-        nodes, values = _in_int8(layer) if layer else ([node], {})
+        nodes, values = _in_int8(layer) if layer else ([copy(node)], {})
+        if node.output[0] == model_file.LOG_ODDS:
+            nodes[-1].output[0] = "unleaned"
+            nodes.append(make_node("Sub", ["unleaned", "lean"], [model_file.LOG_ODDS]))
         # Two convolutions of one input share its bytes.
         made |= {new.output[0]: new for new in nodes}
         constants += [from_array(array, name) for name, array in values.items()]
