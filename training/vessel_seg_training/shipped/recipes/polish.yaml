@@ -1,4 +1,4 @@
-# The boat model's last stage: full size, milder changes, more of the real labels, and the memory.
+# The boat model at full size, with milder changes, more of the real labels, and a learned memory.
 # Start it from the boat's weights.
 size: [384, 256]
 data:
