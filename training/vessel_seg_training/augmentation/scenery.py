@@ -62,10 +62,10 @@ def add_wall(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tens
     x, y = cell_centres(size[0], size[1], chance.device).unbind(-1)
     rows = (label == WATER_ONLY).float().mean(dim=2) > 0.15
     far = (2 * rows.byte().argmax(dim=1) / size[0] - 1).view(shape).clamp(-0.5, 0.6)
-    near = x * chance.sign(*shape) - chance.uniform(-0.9, 0.3, *shape)
+    near = x * chance.sign(*shape) - chance.uniform(-0.9, 0.7, *shape)
     streaks = chance.field(count, 2, (5, size[1] // 4), size)
     ragged = streaks[:, 0] * chance.uniform(-0.03, 0.025, *shape).relu()
-    foot = far + 0.04 + near.relu() * chance.log_uniform(0.08, 1.3, *shape) + ragged
+    foot = far + 0.04 + near.relu() * chance.log_uniform(0.12, 5, *shape) + ragged
     top = far - 0.02 - near.relu() * chance.uniform(-0.05, 0.7, *shape) + 2 * ragged
     top = top - chance.log_uniform(0.03, 0.6, *shape)
     shade = (
@@ -76,7 +76,8 @@ def add_wall(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tens
     shade = shade + _stains(chance, (y - top) / (foot - top).clamp(min=0.01))
     damp = (((y - foot) / chance.log_uniform(0.01, 0.15, *shape)).clamp(max=0).exp())[:, None]
     colour = image.mean(dim=(1, 2, 3), keepdim=True) * chance.log_uniform(0.3, 1.6, *one)
-    colour = colour * (chance.normal(0.08, count, 3, 1, 1)).exp()
+    skylight = chance.uniform(-0.1, 0.2, *one) * image.new_tensor([-1, 0, 1]).view(3, 1, 1)
+    colour = colour * (chance.normal(0.06, count, 3, 1, 1) + skylight).exp()
     wall = (colour * (shade - damp * chance.uniform(-0.6, 0.8, *one).relu()).exp()).clamp(max=1)
     there = (near > 0) & rows.any(dim=1).view(shape)
     solid = there & (y > top) & (y < foot)
@@ -87,9 +88,9 @@ def add_wall(chance: Chance, image: Tensor, label: Tensor) -> tuple[Tensor, Tens
     mirrored = F.grid_sample(
         image, torch.stack([x + 0.4 * ripple, source], dim=-1), "bilinear", "border", False
     )
-    tint = chance.uniform(0.45, 0.95, *one) * chance.log_uniform(0.88, 1.12, count, 3, 1, 1)
+    tint = chance.uniform(0.4, 0.85, *one) * chance.log_uniform(0.88, 1.12, count, 3, 1, 1)
     mirror = there & (y >= foot) & (source > top) & (label == WATER_ONLY)
-    gloss = mirror[:, None] * chance.uniform(0.1, 0.95, *one)
+    gloss = mirror[:, None] * chance.uniform(0.1, 0.8, *one)
     return image.lerp((tint * mirrored).clamp(max=1), gloss), label.masked_fill(
         solid, OBSTACLE_ONLY
     )

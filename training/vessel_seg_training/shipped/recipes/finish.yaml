@@ -22,7 +22,7 @@ augmentation:
   roll: 0.15
   flood: 0.05
   bank: 0.05
-  wall: 0.1
+  wall: 0.15
   shade: 0.08
   paste: [0.6, 0.55, 0.5, 0.45, 0.4]
   glare: 0.05
