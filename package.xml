@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>vessel_seg</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Water, obstacle and vessel segmentation for boats and drones.</description>
   <maintainer email="maintainers@example.org">vessel_seg maintainers</maintainer>
   <license>Apache-2.0</license>

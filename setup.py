@@ -24,7 +24,7 @@ def shared(folder: str) -> tuple[str, list[str]]:
 
 setup(
     name=NAME,
-    version="0.2.0",
+    version="0.3.0",
     description="Water, obstacle and vessel segmentation for boats and drones",
     license="Apache-2.0",
     python_requires=">=3.10",

@@ -9,6 +9,7 @@ from vessel_seg.classes import OBSTACLE, VESSEL, WATER
 from vessel_seg.inference.model_file import SHIPPED
 from vessel_seg_training.datasets import open_dataset
 from vessel_seg_training.scores import WaterScores
+from vessel_seg_training.scores.water import count_small_obstacles
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,7 @@ def test_a_file_is_small_and_never_saw_the_set_that_stands_for_new_water(platfor
 
 @pytest.mark.parametrize(
     ("name", "iou", "false_water"),
-    [("mastr1325", 99, 0.5), ("usvinland", 96, 1.5), ("dasha", 91.5, 5.5)],
+    [("mastr1325", 99.2, 0.4), ("usvinland", 96.5, 0.8), ("dasha", 93.5, 3.5)],
 )
 def test_water_scores(shared_data, segmenter, name, iou, false_water):
     scores = WaterScores()
@@ -39,6 +40,14 @@ def test_water_scores(shared_data, segmenter, name, iou, false_water):
         scores.add(alone(segmenter, record.image()), record.label())
     assert scores.result()["water_iou"] > iou
     assert scores.result()["false_water"] < false_water
+
+
+def test_the_real_small_obstacles_are_found(shared_data, segmenter):
+    scores = WaterScores()
+    for record in open_dataset(shared_data / "mastr1325").split("val"):
+        if count_small_obstacles(label := record.label()):
+            scores.add(alone(segmenter, record.image()), label)
+    assert scores.result()["small_obstacles"] == 100
 
 
 def test_an_orange_buoy_is_marked_by_its_second_frame(shared_data, segmenter):
