@@ -75,7 +75,8 @@ def write_video(path: Path, bag: Path, frames: int) -> Path:
     """H.264 at 12 Mbit/s, as a camera records it; the bag's first lap is repeated."""
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 30, options={"preset": "veryfast", "bf": "0"})
-        stream.width, stream.height, stream.bit_rate = *SIZE, 12_000_000
+        codec = stream.codec_context
+        codec.width, codec.height, codec.bit_rate = *SIZE, 12_000_000
         lap = []
         for frame in islice(open_frames(bag), HELD):
             lap += stream.encode(av.VideoFrame.from_ndarray(frame.image, "bgr24"))

@@ -45,7 +45,7 @@ def test_a_phones_rotated_video_is_upright(tmp_path):
         stream = container.add_stream("libx264", 10)
         if not hasattr(stream, "set_display_rotation"):
             pytest.skip("this PyAV cannot write a rotation")
-        stream.width, stream.height = 48, 64
+        stream.codec_context.width, stream.codec_context.height = 48, 64
         stream.set_display_rotation(-90)
         frame = av.VideoFrame.from_ndarray(np.rot90(picture()).copy(), "bgr24")
         container.mux([*stream.encode(frame), *stream.encode(None)])
@@ -62,3 +62,17 @@ def test_a_playlist_is_refused_and_opens_no_connection(tmp_path):
             VideoReader(tmp_path / "a.m3u8")
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_title_that_is_not_utf8_does_not_matter(tmp_path):
+    path = tmp_path / "titled.mp4"
+    with av.open(str(path), "w") as container:
+        container.metadata["title"] = "Malmo harbour"
+        stream = container.add_stream("libx264", 10)
+        stream.codec_context.width, stream.codec_context.height = 48, 64
+        frame = av.VideoFrame.from_ndarray(np.zeros((64, 48, 3), np.uint8), "bgr24")
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    clean = path.read_bytes()
+    assert b"Malmo" in clean
+    path.write_bytes(clean.replace(b"Malmo", "Malmö".encode("latin-1")))
+    assert [image.shape for _, image in VideoReader(path)] == [(64, 48, 3)]

@@ -36,7 +36,7 @@ class VideoReader:
             if not container.streams.video or container.streams.video[0].codec_context is None:
                 raise InputError(f"{path} has no video stream that can be decoded.")
             stream = container.streams.video[0]
-            check_size(stream.width or 1, stream.height or 1)
+            check_size(stream.codec_context.width or 1, stream.codec_context.height or 1)
             self.total: int | None = stream.frames or None
 
     def __iter__(self) -> Iterator[tuple[int, NDArray[np.uint8]]]:
@@ -86,8 +86,11 @@ class VideoReader:
         import av
 
         options = {"protocol_whitelist": "file", "format_whitelist": CONTAINERS}
+        # Before 19, which Python 3.10 cannot have, PyAV refuses a file whose tags are not UTF-8.
+        old = int(av.__version__.partition(".")[0]) < 19
+        lenient: dict[str, Any] = {"metadata_errors": "replace"} if old else {}
         try:
-            return av.open(str(self.path.resolve()), options=options, metadata_errors="replace")
+            return av.open(str(self.path.resolve()), options=options, **lenient)
         except av.FFmpegError as error:
             raise InputError(
                 f"{self.path} is not a picture, a bag or a video that can be read "
@@ -106,6 +109,7 @@ class VideoWriter:
         self.max_side = max_side
         self._container: Any = None
         self._stream: Any = None
+        self._size = (0, 0)
         self._stamp = self._elapsed = 0
         self._step = _NOMINAL_STEP_NS
 
@@ -126,7 +130,7 @@ class VideoWriter:
                 self._step = stamp_ns - self._stamp
             self._elapsed += self._step
         self._stamp = stamp_ns or 0
-        fitted = _letterbox(bgr, self._stream.width, self._stream.height)
+        fitted = _letterbox(bgr, *self._size)
         frame = av.VideoFrame.from_ndarray(cv2.cvtColor(fitted, cv2.COLOR_BGR2YUV_I420), "yuv420p")
         frame.pts, frame.time_base = round(self._elapsed / _TICK / 10**9), _TICK
         self._mux(frame)
@@ -152,11 +156,13 @@ class VideoWriter:
         options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "25", "g": "30"}
         stream = self._stream = self._container.add_stream("libx264", 30, options=options)
         scale = min(1.0, self.max_side / max(width, height))
-        stream.width, stream.height = (max(2, round(n * scale) // 2 * 2) for n in (width, height))
-        stream.pix_fmt = "yuv420p"
-        stream.time_base = stream.codec_context.time_base = _TICK
-        stream.codec_context.thread_count = 1
-        stream.codec_context.colorspace = 6  # BT.601, which OpenCV converts to.
+        codec = stream.codec_context
+        codec.width, codec.height = (max(2, round(n * scale) // 2 * 2) for n in (width, height))
+        self._size = codec.width, codec.height
+        codec.pix_fmt = "yuv420p"
+        stream.time_base = codec.time_base = _TICK
+        codec.thread_count = 1
+        codec.colorspace = 6  # BT.601, which OpenCV converts to.
 
 
 def _letterbox(image: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
