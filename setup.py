@@ -59,6 +59,7 @@ setup(
         "rosbags>=0.11",
         "scipy>=1.11",
         "typer>=0.12",
+        "zlib-ng",
         "zstandard",
     ],
     extras_require={
