@@ -119,6 +119,7 @@ def test_two_processes_under_torchrun_match_one(tmp_path):
     address = ["--master-addr=127.0.0.1", f"--master-port={port}"]
     environment = {**os.environ, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
     subprocess.run([*launcher, *address, __file__, tmp_path], env=environment, check=True)
+    assert not any("gloo" in (tmp_path / f"threads{rank}").read_text() for rank in (0, 1))
     tensors, _ = read_tensors(tmp_path / CHECKPOINT)
     torch.testing.assert_close(
         tensors["model.conv.weight"], trained()[0].conv.weight, atol=1e-3, rtol=0
@@ -126,6 +127,12 @@ def test_two_processes_under_torchrun_match_one(tmp_path):
 
 
 if __name__ == "__main__":
+    import atexit
     from pathlib import Path
 
+    def note_threads():
+        names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
+        (Path(sys.argv[1]) / f"threads{os.environ['RANK']}").write_text("".join(names))
+
+    atexit.register(note_threads)
     trained(Path(sys.argv[1]))

@@ -1,6 +1,7 @@
 """This process's place in a run that `torchrun` may have spread over several."""
 
 import atexit
+import importlib
 import os
 
 import torch
@@ -34,6 +35,9 @@ def join(device: torch.device) -> None:
     if not dist.is_initialized():
         if device.type == "cuda":
             torch.cuda.set_device(device)
+        # Imported later, as optimisers do, it would keep the group in its default arguments. The
+        # group's threads would then outlive the interpreter, and could abort the whole run.
+        importlib.import_module("torch.distributed.nn")
         dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
         atexit.register(dist.destroy_process_group)
     dist.barrier()
