@@ -32,7 +32,7 @@ def test_a_file_is_small_and_never_saw_the_set_that_stands_for_new_water(platfor
 
 @pytest.mark.parametrize(
     ("name", "iou", "false_water"),
-    [("mastr1325", 99.2, 0.4), ("usvinland", 96.5, 0.8), ("dasha", 93.5, 3.5)],
+    [("mastr1325", 99.3, 0.3), ("usvinland", 97.0, 0.5), ("dasha", 94.3, 2.8)],
 )
 def test_water_scores(shared_data, segmenter, name, iou, false_water):
     scores = WaterScores()
