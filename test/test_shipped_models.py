@@ -6,15 +6,18 @@ import pytest
 
 from vessel_seg import Segmenter
 from vessel_seg.classes import OBSTACLE, VESSEL, WATER
+from vessel_seg.inference.cpu import precisions
 from vessel_seg.inference.model_file import SHIPPED
 from vessel_seg_training.datasets import open_dataset
 from vessel_seg_training.scores import WaterScores
 from vessel_seg_training.scores.water import count_small_obstacles
 
 
-@pytest.fixture(scope="module")
-def segmenter():
-    return Segmenter()
+@pytest.fixture(scope="module", params=["f32", "bf16", "int8"])
+def segmenter(request):
+    if request.param not in precisions():
+        pytest.skip(f"This processor has no {request.param}.")
+    return Segmenter(device="cpu", precision=request.param)
 
 
 def alone(segmenter, image):
