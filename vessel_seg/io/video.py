@@ -109,7 +109,6 @@ class VideoWriter:
         self.max_side = max_side
         self._container: Any = None
         self._stream: Any = None
-        self._size = (0, 0)
         self._stamp = self._elapsed = 0
         self._step = _NOMINAL_STEP_NS
 
@@ -130,7 +129,8 @@ class VideoWriter:
                 self._step = stamp_ns - self._stamp
             self._elapsed += self._step
         self._stamp = stamp_ns or 0
-        fitted = _letterbox(bgr, *self._size)
+        codec = self._stream.codec_context
+        fitted = _letterbox(bgr, codec.width, codec.height)
         frame = av.VideoFrame.from_ndarray(cv2.cvtColor(fitted, cv2.COLOR_BGR2YUV_I420), "yuv420p")
         frame.pts, frame.time_base = round(self._elapsed / _TICK / 10**9), _TICK
         self._mux(frame)
@@ -158,7 +158,6 @@ class VideoWriter:
         scale = min(1.0, self.max_side / max(width, height))
         codec = stream.codec_context
         codec.width, codec.height = (max(2, round(n * scale) // 2 * 2) for n in (width, height))
-        self._size = codec.width, codec.height
         codec.pix_fmt = "yuv420p"
         stream.time_base = codec.time_base = _TICK
         codec.thread_count = 1
